@@ -4,7 +4,6 @@ import os
 import threading
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from dataclasses import field
 from pathlib import Path
 
 from skillgate import commands, fixing, routes
@@ -13,7 +12,7 @@ from skillgate.engine.workspace import open_folder
 from skillgate.model.errors import CannotFinishError, UsageError
 from skillgate.model.finding import Finding
 from skillgate.model.fix import Fix
-from skillgate.model.frozen import frozen
+from skillgate.model.frozen import field, frozen
 from skillgate.model.inputs import Excerpts
 from skillgate.model.run import Run
 from skillgate.model.vocabulary import FREE_TIERS, Target, Verdict

@@ -1,7 +1,6 @@
 """From a request in plain words to what the pipeline takes, for the command line and the API."""
 
 from collections.abc import Collection, Iterable, Sequence
-from dataclasses import replace
 from enum import StrEnum
 from pathlib import Path
 from typing import TypeVar
@@ -10,6 +9,7 @@ from skillgate.config.loader import Overrides
 from skillgate.config.settings import Settings
 from skillgate.engine.workspace import Workspace, open_folder, read_config
 from skillgate.model.errors import UsageError
+from skillgate.model.frozen import replace
 from skillgate.model.vocabulary import FREE_TIERS, Profile, Target, Tier
 from skillgate.model.wording import listed, quoted
 from skillgate.parsing.spelling import nearest

@@ -1,13 +1,13 @@
 """Shards joined into the run that one machine would have made."""
 
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import replace
 from pathlib import Path
 
 from skillgate.engine.inputs import is_waived
 from skillgate.model.behaviour import Spend
 from skillgate.model.errors import UsageError
 from skillgate.model.evidence import Unfinished
+from skillgate.model.frozen import replace
 from skillgate.model.inputs import Inputs
 from skillgate.model.run import Baseline, Facts, Run, in_skill_order
 from skillgate.model.shard import Shard

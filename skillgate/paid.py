@@ -2,7 +2,6 @@
 
 import os
 from collections.abc import Callable, Iterator, Mapping
-from dataclasses import replace
 from importlib import import_module
 from pathlib import Path
 
@@ -17,7 +16,7 @@ from skillgate.model.behaviour import Plan, Spend, Withheld
 from skillgate.model.errors import CannotFinishError, UsageError
 from skillgate.model.evidence import Measurement, Unfinished
 from skillgate.model.finding import Finding
-from skillgate.model.frozen import frozen
+from skillgate.model.frozen import frozen, replace
 from skillgate.model.run import Evidence, Facts, Run
 from skillgate.model.vocabulary import STATIC_TIERS, Gate, Tier
 from skillgate.pipeline import Options, gather, load_scope

@@ -1,7 +1,6 @@
 """One evaluation: load the trees, gather the tiers' evidence, let the policy decide."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import field, replace
 from functools import cache
 
 from skillgate.config.loader import Config, Overrides
@@ -15,7 +14,7 @@ from skillgate.engine.workspace import Workspace, read_config
 from skillgate.model.errors import CannotFinishError, UsageError
 from skillgate.model.evidence import Measurement, ScriptTest, Unfinished
 from skillgate.model.finding import Finding
-from skillgate.model.frozen import frozen
+from skillgate.model.frozen import field, frozen, replace
 from skillgate.model.rule import Rule
 from skillgate.model.run import Baseline, Evidence, Facts, Run, Skill, in_skill_order
 from skillgate.model.shard import Shard

@@ -3,13 +3,13 @@
 import json
 import re
 from collections.abc import Iterator
-from dataclasses import fields
 from pathlib import Path
 from typing import Any
 
 from skillgate.config.option import key_of, option_of
 from skillgate.config.schema import config_schema
 from skillgate.config.settings import Settings
+from skillgate.model.frozen import fields
 from skillgate.report.rule_page import render_rule
 from skillgate.tiers.registry import all_rules
 
@@ -46,7 +46,7 @@ def _rule_reference() -> str:
 
 
 def _setting_rows(section: Any, prefix: str) -> Iterator[str]:
-    for setting in fields(section):
+    for setting in fields(type(section)):
         key, value, option = (
             prefix + key_of(setting),
             getattr(section, setting.name),

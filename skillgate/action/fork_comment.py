@@ -4,7 +4,6 @@ Only the event and the API say where to write. The report says nothing to the pa
 """
 
 from collections.abc import Mapping
-from dataclasses import replace
 
 from skillgate.action.failure import Failure, failure_from
 from skillgate.action.fork_doubts import as_far_as_known, preface
@@ -21,6 +20,7 @@ from skillgate.github.finished_run import FinishedRun, gate_conclusion, pulls_of
 from skillgate.github.ledger import Ledger
 from skillgate.github.sections import Render, Sections
 from skillgate.model.errors import CannotFinishError, UsageError
+from skillgate.model.frozen import replace
 from skillgate.model.regex import regex
 from skillgate.model.vocabulary import Verdict
 

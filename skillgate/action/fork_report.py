@@ -3,7 +3,7 @@
 import json
 import stat
 from collections.abc import Iterator
-from dataclasses import fields, is_dataclass, replace
+from dataclasses import fields, is_dataclass
 from pathlib import Path
 
 from skillgate.action.job import Job
@@ -11,6 +11,7 @@ from skillgate.action.origin import ORIGIN, origin_of
 from skillgate.model import evidence
 from skillgate.model.errors import CannotFinishError, UsageError
 from skillgate.model.finding import Finding, Place
+from skillgate.model.frozen import replace
 from skillgate.model.limits import MIB
 from skillgate.model.run import Facts, Skill
 from skillgate.model.vocabulary import FREE_TIERS

@@ -3,7 +3,6 @@
 import posixpath
 import re
 from collections.abc import Callable, Mapping
-from dataclasses import field
 from enum import StrEnum
 from typing import TypeVar
 
@@ -11,7 +10,7 @@ from skillgate.commands import choice_remedy
 from skillgate.github.event import COMMIT
 from skillgate.github.labels import LABELS, tier_named
 from skillgate.model.errors import UsageError
-from skillgate.model.frozen import frozen
+from skillgate.model.frozen import field, frozen
 from skillgate.model.money import parse_dollars
 from skillgate.model.shard import MAX_SHARDS, Shard
 from skillgate.model.vocabulary import Profile, Tier

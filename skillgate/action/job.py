@@ -1,7 +1,6 @@
 """What every mode starts from."""
 
 from collections.abc import Mapping
-from dataclasses import field
 from pathlib import Path
 
 from skillgate.action.environment import for_vendors
@@ -9,7 +8,7 @@ from skillgate.action.inputs import Inputs, Mode, read_inputs
 from skillgate.github.client import Client
 from skillgate.github.event import Event, Site, read_event, read_site, read_snapshot
 from skillgate.github.runner import Runner
-from skillgate.model.frozen import frozen
+from skillgate.model.frozen import field, frozen
 from skillgate.repo.digest import fingerprint
 from skillgate.repo.paths import ROOT
 

@@ -1,7 +1,5 @@
 """`mode: paid`, and the merge of its shards: the tier that a label or a manual run names."""
 
-from dataclasses import replace
-
 from skillgate.action.inputs import Mode
 from skillgate.action.job import Job
 from skillgate.action.judging import open_judging
@@ -13,6 +11,7 @@ from skillgate.github.client import ApiError, RefusedError
 from skillgate.github.event import Deletion, Labelling, PullRequest, Snapshot, pull_from
 from skillgate.github.labels import EITHER_LABEL, LABELS, tier_named
 from skillgate.model.errors import CannotFinishError, UsageError
+from skillgate.model.frozen import replace
 
 
 def run_paid(job: Job) -> int:

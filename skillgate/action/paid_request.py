@@ -3,7 +3,6 @@
 import signal
 import time
 from contextlib import suppress
-from dataclasses import replace
 from pathlib import Path
 
 from skillgate.action.cache_folder import cache_folder
@@ -22,6 +21,7 @@ from skillgate.github.labels import LABELS, ask_again, remove_label, why_not_obe
 from skillgate.github.ledger import REPORT_BYTES, Digests, Result, Stage
 from skillgate.llm import Secret
 from skillgate.model.errors import CannotFinishError, UsageError
+from skillgate.model.frozen import replace
 from skillgate.model.run import Run
 from skillgate.model.vocabulary import Gate, Status, Tier, Verdict
 from skillgate.paid import DEFAULT_MAX_COST, PaidOptions, evaluate_paid

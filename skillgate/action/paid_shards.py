@@ -1,6 +1,5 @@
 """A paid request that a job matrix answers: the shards spend, and the merge alone ends it."""
 
-from dataclasses import replace
 from pathlib import Path
 
 from skillgate.action.judging import Judging
@@ -10,6 +9,7 @@ from skillgate.action.report_folder import report_folder
 from skillgate.action.shards import merged, publish_shard, saved_shards
 from skillgate.github.labels import why_not_entitled
 from skillgate.github.ledger import Stage
+from skillgate.model.frozen import replace
 from skillgate.model.run import Run
 from skillgate.model.vocabulary import STATIC_TIERS
 

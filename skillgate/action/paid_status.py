@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, nullcontext, suppress
-from dataclasses import replace
 
 from skillgate.action.digests import digests_of
 from skillgate.action.inputs import Mode
@@ -16,6 +15,7 @@ from skillgate.github.ledger import Digests, Ledger, Result, Stage
 from skillgate.github.paid_check import PaidCheck
 from skillgate.github.paid_text import section_of
 from skillgate.github.sections import Sections, body_of
+from skillgate.model.frozen import replace
 from skillgate.model.vocabulary import Tier
 from skillgate.model.wording import one_line, shortened
 

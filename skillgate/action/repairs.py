@@ -1,7 +1,6 @@
 """A pull request's verified repairs: suggestions on the lines of its diff, a patch for the rest."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 
 from skillgate.action.job import Job
 from skillgate.engine.workspace import Workspace
@@ -11,7 +10,7 @@ from skillgate.github.event import PullRequest
 from skillgate.github.reviews import suggest
 from skillgate.github.suggestions import InDiff, suggestions_for
 from skillgate.model.finding import Finding
-from skillgate.model.frozen import frozen
+from skillgate.model.frozen import frozen, replace
 from skillgate.model.run import Run
 from skillgate.model.vocabulary import Severity
 from skillgate.pipeline import Options

@@ -1,7 +1,6 @@
 """A run that is spread over a job matrix."""
 
 from contextlib import suppress
-from dataclasses import replace
 from pathlib import Path
 
 from skillgate.action.inputs import Mode
@@ -14,6 +13,7 @@ from skillgate.github.event import PullRequest
 from skillgate.github.labels import tier_named
 from skillgate.merging import merge
 from skillgate.model.errors import CannotFinishError, UsageError
+from skillgate.model.frozen import replace
 from skillgate.model.run import Run
 from skillgate.model.shard import Shard
 from skillgate.model.vocabulary import Tier

@@ -4,7 +4,6 @@ import json
 import time
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
-from dataclasses import replace
 
 from skillgate.agents.harness import Harness
 from skillgate.agents.listing import Listed, Sightings, listed_skills
@@ -15,6 +14,7 @@ from skillgate.agents.workspace import node_access
 from skillgate.llm import BadRequestError, Fault, Invalid, ModelClient, Reply
 from skillgate.llm.images import content_of
 from skillgate.llm.reply import Block
+from skillgate.model.frozen import replace
 from skillgate.sandbox.process import Sandbox
 
 _SYSTEM = """\

@@ -5,7 +5,6 @@ import time
 from abc import abstractmethod
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
-from dataclasses import field
 from pathlib import Path
 from typing import Any
 
@@ -18,7 +17,7 @@ from skillgate.agents.task import Task
 from skillgate.agents.workspace import node_access, search_path, write_files
 from skillgate.llm import BadRequestError, Fault, Invalid, ModelClient
 from skillgate.model.errors import CannotFinishError
-from skillgate.model.frozen import frozen
+from skillgate.model.frozen import field, frozen
 from skillgate.model.wording import quoted
 from skillgate.sandbox.process import Network, Sandbox
 from skillgate.sandbox.selftest import self_test

@@ -4,7 +4,6 @@ import time
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager
-from dataclasses import replace
 from pathlib import Path
 
 from skillgate.agents.result import AgentResult
@@ -12,7 +11,7 @@ from skillgate.agents.task import Task
 from skillgate.agents.workspace import install_skills, read_outputs, search_path, write_files
 from skillgate.llm import ModelClient, price_of
 from skillgate.model.errors import CannotFinishError
-from skillgate.model.frozen import frozen
+from skillgate.model.frozen import frozen, replace
 from skillgate.model.wording import encodable
 from skillgate.sandbox.process import Sandbox
 from skillgate.sandbox.selftest import require_confinement

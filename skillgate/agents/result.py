@@ -2,13 +2,13 @@
 
 import base64
 from collections.abc import Mapping
-from dataclasses import asdict, field
+from dataclasses import asdict
 from enum import StrEnum
 from typing import Any
 
 from skillgate.agents.task import Files
 from skillgate.llm import Fault, Invalid, Usage
-from skillgate.model.frozen import frozen
+from skillgate.model.frozen import field, frozen
 
 
 class Kind(StrEnum):

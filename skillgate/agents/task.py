@@ -1,10 +1,9 @@
 """What an agent is asked to do."""
 
 from collections.abc import Mapping
-from dataclasses import field
 
 from skillgate.llm import Fault, Invalid
-from skillgate.model.frozen import frozen
+from skillgate.model.frozen import field, frozen
 
 Files = Mapping[str, bytes]
 """Contents by relative path, with forward slashes."""

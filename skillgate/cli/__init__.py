@@ -1,6 +1,7 @@
 """The command line. A command is a module with `configure(parser)` and `run(arguments)`."""
 
 import argparse
+import atexit
 import gc
 import io
 import os
@@ -33,10 +34,13 @@ _COMMANDS = {
 
 def script() -> NoReturn:
     """The `skillgate` command."""
-    code = main()
-    # Python would look through every object for cycles on its way out.
-    gc.freeze()
-    sys.exit(code)
+    codes: list[int] = []
+    # The last thing to run. Python would go on to free every object, one by one.
+    atexit.register(lambda: codes and os._exit(codes[0]))
+    codes.append(main())
+    _write(sys.stdout, "")
+    _write(sys.stderr, "")
+    sys.exit(codes[0])
 
 
 def main(argv: Sequence[str] | None = None) -> int:

@@ -1,7 +1,6 @@
 """`skillgate check`"""
 
 import argparse
-from dataclasses import replace
 from pathlib import Path
 
 from skillgate.cli.arguments import (
@@ -17,6 +16,7 @@ from skillgate.cli.output import add_output, deliver, prepare_recording
 from skillgate.commands import open_to_check
 from skillgate.engine.workspace import Workspace
 from skillgate.model.errors import UsageError
+from skillgate.model.frozen import replace
 from skillgate.pipeline import evaluate
 from skillgate.report.signing import take_key_variable
 

@@ -3,13 +3,13 @@
 import argparse
 import os
 import sys
-from dataclasses import replace
 
 from skillgate.cli.arguments import add_policy, add_tiers, options_of
 from skillgate.commands import for_own_commits
 from skillgate.engine.staged import INDEX_VARIABLE, as_staged
 from skillgate.engine.workspace import Workspace, open_commit, open_folder, read_config
 from skillgate.model.errors import UsageError
+from skillgate.model.frozen import replace
 from skillgate.model.vocabulary import STATIC_TIERS
 from skillgate.pipeline import Options, evaluate
 from skillgate.repo.catalogue import Catalogue

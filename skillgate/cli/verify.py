@@ -3,7 +3,6 @@
 import argparse
 import os
 from collections.abc import Iterable
-from dataclasses import replace
 from pathlib import Path
 
 from skillgate import __version__
@@ -13,6 +12,7 @@ from skillgate.config.settings import CONFIG_FILES
 from skillgate.engine.inputs import input_files, without_files
 from skillgate.engine.workspace import Workspace
 from skillgate.model.errors import UsageError
+from skillgate.model.frozen import replace
 from skillgate.model.shard import Shard
 from skillgate.model.vocabulary import FREE_TIERS, Profile, Target, Tier
 from skillgate.model.wording import counted, listed, one_line

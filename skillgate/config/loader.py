@@ -1,7 +1,6 @@
 """From the text of `.skillgate.yml` to settings, or to the reasons that it is refused."""
 
 from collections.abc import Callable, Collection, Iterator, Mapping
-from dataclasses import fields, replace
 from typing import Any
 
 from skillgate.config.option import key_of, option_of
@@ -9,7 +8,7 @@ from skillgate.config.schema import config_schema
 from skillgate.config.settings import CONFIG_VERSION, Settings
 from skillgate.model.errors import UsageError
 from skillgate.model.finding import Place
-from skillgate.model.frozen import frozen
+from skillgate.model.frozen import fields, frozen, replace
 from skillgate.model.rule import Rule
 from skillgate.model.vocabulary import Profile, Target
 from skillgate.model.wording import quoted
@@ -75,7 +74,7 @@ def load_config(
 
 def _filled(section: Any, values: Mapping[str, Any], strict: bool) -> Any:
     changes = {}
-    for setting in fields(section):
+    for setting in fields(type(section)):
         option, value = option_of(setting), values.get(key_of(setting))
         if option is None:
             changes[setting.name] = _filled(getattr(section, setting.name), value or {}, strict)
@@ -90,14 +89,13 @@ def _filled(section: Any, values: Mapping[str, Any], strict: bool) -> Any:
 
 def _without_empty_keys(root: Node) -> Node:
     """An empty file, or a section whose lines are all commented out, sets nothing."""
-    if root.value is None:
-        return replace(root, value={})
-    if not isinstance(root.value, dict):
+    if not isinstance(root.value, dict | None):
         return root
     known = config_schema()["properties"]
     blank = {key for key in known if known[key].get("type") in ("object", "array")}
-    kept = {k: node for k, node in root.value.items() if node.value is not None or k not in blank}
-    return replace(root, value=kept)
+    kept = root.copy()
+    kept.value = {k: v for k, v in root.fields.items() if v.value is not None or k not in blank}
+    return kept
 
 
 def _problems(

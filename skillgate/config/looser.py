@@ -1,12 +1,11 @@
 """The ways in which one configuration lets more through than another."""
 
 from collections.abc import Callable, Iterator, Mapping
-from dataclasses import fields
 from typing import Any
 
 from skillgate.config.option import Looser, key_of, option_of
 from skillgate.config.settings import OFF, Settings
-from skillgate.model.frozen import frozen
+from skillgate.model.frozen import fields, frozen
 from skillgate.model.rule import Rule
 from skillgate.model.vocabulary import Severity, Target
 from skillgate.model.wording import listed, quoted
@@ -60,7 +59,7 @@ def _severity(rule: Rule, settings: Settings) -> Severity | None:
 def _looser_options(
     before: Any, after: Any, section: tuple[str, ...], left_strict: bool
 ) -> Iterator[Loosening]:
-    for setting in fields(before):
+    for setting in fields(type(before)):
         old, new = getattr(before, setting.name), getattr(after, setting.name)
         option, path = option_of(setting), (*section, key_of(setting))
         if old == new:

@@ -1,11 +1,10 @@
 """One declaration per setting gives its default, its schema, its docs and which way is looser."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import Field, field
 from enum import Enum, auto
 from typing import Any, TypeVar
 
-from skillgate.model.frozen import frozen
+from skillgate.model.frozen import Field, field, frozen
 
 T = TypeVar("T")
 Schema = Mapping[str, Any]
@@ -57,10 +56,10 @@ def option(
     return field(default_factory=lambda: default, metadata=metadata)
 
 
-def option_of(setting: Field[Any]) -> Option | None:
+def option_of(setting: Field) -> Option | None:
     """None for a field that holds a whole section."""
     return setting.metadata.get("option")
 
 
-def key_of(setting: Field[Any]) -> str:
+def key_of(setting: Field) -> str:
     return setting.name.replace("_", "-")

@@ -1,10 +1,10 @@
 """The JSON Schema of `.skillgate.yml`, made from the settings classes."""
 
-from dataclasses import fields
 from typing import Any
 
 from skillgate.config.option import key_of, option_of
 from skillgate.config.settings import Settings
+from skillgate.model.frozen import fields
 
 
 def config_schema() -> dict[str, Any]:
@@ -17,7 +17,7 @@ def config_schema() -> dict[str, Any]:
 
 def _section_schema(section: Any) -> dict[str, Any]:
     properties = {}
-    for setting in fields(section):
+    for setting in fields(type(section)):
         option = option_of(setting)
         properties[key_of(setting)] = (
             {"description": option.doc, **option.schema}

@@ -1,7 +1,6 @@
 """Everything that `.skillgate.yml` can say."""
 
 from collections.abc import Mapping
-from dataclasses import field
 from typing import Any
 
 from skillgate.config.option import TEXT, TEXTS, Looser, option
@@ -12,7 +11,7 @@ from skillgate.config.sections.scripts import ScriptsSettings
 from skillgate.config.sections.security import SecuritySettings
 from skillgate.config.sections.structure import StructureSettings
 from skillgate.config.sections.visual import VisualSettings
-from skillgate.model.frozen import frozen
+from skillgate.model.frozen import field, frozen
 from skillgate.model.vocabulary import Profile, Severity, Target
 
 CONFIG_FILES = (".skillgate.yml", ".skillgate.yaml")

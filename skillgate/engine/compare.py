@@ -1,13 +1,13 @@
 """Tell the findings that a change causes from those that the base has too."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import replace
 from functools import cache
 from itertools import pairwise
 from typing import TypeVar
 
 from skillgate.model.errors import CannotFinishError
 from skillgate.model.finding import Finding
+from skillgate.model.frozen import replace
 from skillgate.model.run import Evidence
 from skillgate.parsing.markers import without_marker
 from skillgate.repo.paths import ancestors, join, relative

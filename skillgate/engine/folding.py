@@ -1,9 +1,9 @@
 """One broken script fails many tests in one file. They are shown as one finding."""
 
 from collections.abc import Iterable
-from dataclasses import replace
 
 from skillgate.model.finding import Finding
+from skillgate.model.frozen import replace
 from skillgate.model.vocabulary import Gate
 from skillgate.model.wording import counted
 

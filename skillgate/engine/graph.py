@@ -3,14 +3,13 @@
 import os
 import sys
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import field, replace
 from graphlib import TopologicalSorter
 
 from skillgate.engine.flooding import metered, most_in_run
 from skillgate.model.errors import CannotFinishError, LimitError, UsageError
 from skillgate.model.evidence import Unfinished
 from skillgate.model.finding import Finding
-from skillgate.model.frozen import frozen
+from skillgate.model.frozen import field, frozen, replace
 from skillgate.model.limits import MAX_FINDINGS_PER_CHECK
 from skillgate.model.run import Evidence
 from skillgate.repo.skill_folder import SkillFolder

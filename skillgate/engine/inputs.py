@@ -3,7 +3,6 @@
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator
 from contextlib import suppress
-from dataclasses import replace
 from pathlib import Path
 
 from skillgate.config.loader import Overrides
@@ -13,6 +12,7 @@ from skillgate.engine.masking import masked
 from skillgate.engine.waivers import WAIVER_PHRASE
 from skillgate.engine.workspace import Workspace, read_config
 from skillgate.model.errors import CannotFinishError
+from skillgate.model.frozen import replace
 from skillgate.model.inputs import LINES_AROUND, Excerpts, Inputs
 from skillgate.model.run import Facts, Run
 from skillgate.model.wording import shortened

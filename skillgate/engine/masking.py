@@ -1,12 +1,12 @@
 """The one place where credentials are taken out of evidence, before any report can see it."""
 
-from dataclasses import fields, is_dataclass, replace
 from enum import Enum
 from functools import cache, lru_cache
 from operator import is_
 from typing import Any, TypeVar
 
 from skillgate.model.edit import Repair
+from skillgate.model.frozen import fields, replace
 from skillgate.parsing.secrets import mask_secrets
 
 T = TypeVar("T")
@@ -39,7 +39,7 @@ def masked(item: T) -> T:
 
 @cache
 def _fields_to_mask(kind: type) -> tuple[str, ...]:
-    if kind is Repair or not is_dataclass(kind):
+    if kind is Repair:
         return ()
     return tuple(f.name for f in fields(kind) if f.name not in _KEPT and _may_hold_text(f.type))
 

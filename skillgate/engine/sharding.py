@@ -2,11 +2,11 @@
 
 import hashlib
 import heapq
-from dataclasses import replace
 
 from skillgate import __version__
 from skillgate.engine.workspace import Workspace
 from skillgate.model.errors import CannotFinishError
+from skillgate.model.frozen import replace
 from skillgate.model.shard import Shard
 from skillgate.model.vocabulary import PAID_TIERS, Tier
 from skillgate.repo.commit_tree import CommitTree

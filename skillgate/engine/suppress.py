@@ -1,12 +1,12 @@
 """Match findings with the comments and settings that allow them."""
 
 from collections.abc import Mapping
-from dataclasses import replace
 
 from skillgate.config.loader import Config
 from skillgate.config.settings import CONFIG_FILES
 from skillgate.model.errors import CannotFinishError
 from skillgate.model.finding import Finding, Place, Suppression
+from skillgate.model.frozen import replace
 from skillgate.model.rule import Rule
 from skillgate.model.vocabulary import Tier
 from skillgate.parsing.document import Document

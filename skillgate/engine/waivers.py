@@ -1,11 +1,11 @@
 """Which of the suppressions that a change adds may count."""
 
 from collections.abc import Callable
-from dataclasses import replace
 
 from skillgate.config.loader import Config
 from skillgate.engine.suppress import configured_suppression
 from skillgate.model.finding import Finding
+from skillgate.model.frozen import replace
 from skillgate.model.vocabulary import Gate, Severity
 
 WAIVER_PHRASE = "skillgate: waive"

@@ -7,13 +7,13 @@ import threading
 from collections import deque
 from collections.abc import Callable, Generator, Iterable, Sequence
 from contextlib import closing
-from dataclasses import replace
 from functools import lru_cache
 
 from skillgate.engine.flooding import flooded, most_in_run
 from skillgate.engine.forks import Fork, Line, answering
 from skillgate.engine.graph import Job, run_job
 from skillgate.model.finding import Finding
+from skillgate.model.frozen import replace
 from skillgate.model.limits import CHECK_CPU_SECONDS, CHECK_MEMORY_BYTES
 from skillgate.model.run import Evidence
 from skillgate.sandbox import scratch

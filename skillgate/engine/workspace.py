@@ -2,18 +2,16 @@
 
 import os
 from collections.abc import Sequence
-from dataclasses import replace
 from pathlib import Path
 
 from skillgate.config.loader import Config, ConfigProblem, Overrides, load_config
 from skillgate.config.settings import CONFIG_FILES
 from skillgate.model.errors import CannotFinishError, UsageError
 from skillgate.model.finding import Place
-from skillgate.model.frozen import frozen
+from skillgate.model.frozen import frozen, replace
 from skillgate.model.limits import MAX_CONFIGURATION_BYTES
 from skillgate.parsing.document import Document
 from skillgate.repo.change import Change, read_change
-from skillgate.repo.commit_tree import CommitTree
 from skillgate.repo.folder_tree import FolderTree
 from skillgate.repo.git import Git, checkout_root
 from skillgate.repo.paths import ROOT, parent
@@ -60,6 +58,8 @@ def open_folder(paths: Sequence[str | Path] = (), base: str | None = None) -> Wo
     tree = FolderTree(root, git, inside)
     if base is None:
         return Workspace(root, tree, inside, git=git)
+    from skillgate.repo.commit_tree import CommitTree
+
     commit = git.merge_base(base)
     change = read_change(git, commit, None)
     return Workspace(root, tree, inside, (ROOT,), git, CommitTree(git, commit), change)
@@ -69,6 +69,8 @@ def open_commit(
     git: Git, head: str, base: str | None, paths: tuple[str, ...] = (ROOT,)
 ) -> Workspace:
     """The commit `head`, against the commit `base` itself. `paths` count from the root."""
+    from skillgate.repo.commit_tree import CommitTree
+
     tree = CommitTree(git, head)
     if base is None:
         return Workspace(git.root, tree, paths, git=git)

@@ -6,7 +6,6 @@ check's name has no text.
 
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
-from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
@@ -15,6 +14,7 @@ from skillgate.github.event import PullRequest, Site
 from skillgate.github.labels import tier_named
 from skillgate.github.ledger import Digests, Ledger, Result, Stage, pack, unpack
 from skillgate.github.paid_text import Face, face_of
+from skillgate.model.frozen import replace
 
 if TYPE_CHECKING:
     from github.CheckRun import CheckRun

@@ -1,10 +1,8 @@
 """What a ledger looks like: as the paid check, and as a section of the comment."""
 
-from dataclasses import replace
-
 from skillgate.github.labels import EITHER_LABEL, LABELS, ask_again
 from skillgate.github.ledger import Digests, Ledger, Result, Stage, pack, unpack
-from skillgate.model.frozen import frozen
+from skillgate.model.frozen import frozen, replace
 from skillgate.model.vocabulary import Tier
 
 

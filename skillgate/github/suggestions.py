@@ -3,11 +3,10 @@
 import re
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import replace
 
 from skillgate.model.edit import Edit
 from skillgate.model.finding import Finding
-from skillgate.model.frozen import frozen
+from skillgate.model.frozen import frozen, replace
 from skillgate.model.regex import regex
 from skillgate.parsing.source import Source
 from skillgate.repo.digest import fingerprint

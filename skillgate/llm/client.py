@@ -5,7 +5,6 @@ import os
 import random
 import time
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -19,6 +18,7 @@ from skillgate.llm.outcomes import Fault, Invalid
 from skillgate.llm.prices import Usage, price_of
 from skillgate.llm.providers import TOKEN_VARIABLES, connect
 from skillgate.llm.reply import Block, Reply
+from skillgate.model.frozen import replace
 
 _WEB_SEARCH = {"type": "web_search_20250305", "name": "web_search"}
 _MAX_PAUSES = 5

@@ -4,12 +4,11 @@ import base64
 import io
 import math
 from collections.abc import Sequence
-from dataclasses import field
 from typing import Any
 
 from skillgate.llm.ceiling import IMAGE_TOKENS
 from skillgate.llm.outcomes import BadRequestError
-from skillgate.model.frozen import frozen
+from skillgate.model.frozen import field, frozen
 from skillgate.model.wording import encodable
 
 MAX_IMAGES = 100

@@ -2,13 +2,12 @@
 
 import json
 from collections.abc import Mapping
-from dataclasses import field, replace
 from itertools import takewhile
 from typing import Any
 
 from skillgate.llm.outcomes import Fault, Invalid
 from skillgate.llm.prices import Usage
-from skillgate.model.frozen import frozen
+from skillgate.model.frozen import field, frozen, replace
 from skillgate.model.wording import quoted, shortened
 
 Block = dict[str, Any]

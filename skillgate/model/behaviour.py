@@ -1,6 +1,5 @@
 """What the behaviour tier measures. Rates run from 0 to 1, and differences from -1 to 1."""
 
-from dataclasses import astuple
 from enum import StrEnum
 
 from skillgate.model.evidence import Measurement
@@ -41,7 +40,8 @@ def points(gap: Estimate | None) -> str:
     """ "-30 points (-48 to -12)" """
     if gap is None:
         return "not measured"
-    value, low, high = (f"{round(100 * each):+d}".replace("+0", "0") for each in astuple(gap))
+    points = (round(100 * each) for each in (gap.value, gap.low, gap.high))
+    value, low, high = (f"{each:+d}".replace("+0", "0") for each in points)
     return f"{value} points ({low} to {high})"
 
 

@@ -1,8 +1,5 @@
 """The failures that reach a user as a message instead of a traceback."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
-
 
 class UsageError(Exception):
     """Bad arguments or configuration. The message names the cause and the remedy; exit code 2."""
@@ -33,11 +30,15 @@ class LimitError(CannotFinishError):
         super().__init__(reason, remedy, path)
 
 
-@contextmanager
-def limits_of(path: str) -> Iterator[None]:
+class limits_of:  # noqa: N801
     """Names the file for a parser that is given only text."""
-    try:
-        yield
-    except LimitError as error:
-        error.path = error.path or path
-        raise
+
+    def __init__(self, path: str) -> None:
+        self._path = path
+
+    def __enter__(self) -> None:
+        pass
+
+    def __exit__(self, kind: object, error: BaseException | None, traceback: object) -> None:
+        if isinstance(error, LimitError):
+            error.path = error.path or self._path

@@ -1,12 +1,18 @@
 """Patterns that are compiled when they are first used. A run needs few of the hundreds."""
 
 import re
+from collections.abc import Iterator
 from typing import Any, cast
 
 
-def regex(pattern: str, flags: int = 0) -> re.Pattern[str]:
-    """For a module's constants, in place of `re.compile`."""
-    return cast("re.Pattern[str]", _Deferred(pattern, flags))
+def regex(pattern: str, flags: int = 0, *, needs: str = "") -> re.Pattern[str]:
+    """For a module's constants, in place of `re.compile`.
+
+    `needs` lists lower-case texts, with `|` between them, of which every match holds one.
+    A text with none of them is answered without compiling or running a slow pattern.
+    """
+    made = Guarded(pattern, flags, needs) if needs else _Deferred(pattern, flags)
+    return cast("re.Pattern[str]", made)
 
 
 class _Deferred:
@@ -17,3 +23,28 @@ class _Deferred:
         found = getattr(re.compile(self.pattern, self._flags), name)
         setattr(self, name, found)
         return found
+
+
+class Guarded(_Deferred):
+    def __init__(self, pattern: str, flags: int, needs: str) -> None:
+        super().__init__(pattern, flags)
+        self.unguarded, self._needs = regex(pattern, flags), needs.split("|")
+
+    def may_match(self, text: str) -> bool:
+        folded = text.casefold()
+        for needed in self._needs:  # noqa: SIM110 (the loop takes half the time of `any`)
+            if needed in folded:
+                return True
+        return False
+
+    def search(self, text: str, *span: int) -> re.Match[str] | None:
+        return self.unguarded.search(text, *span) if span or self.may_match(text) else None
+
+    def match(self, text: str, *span: int) -> re.Match[str] | None:
+        return self.unguarded.match(text, *span) if span or self.may_match(text) else None
+
+    def finditer(self, text: str, *span: int) -> Iterator[re.Match[str]]:
+        return self.unguarded.finditer(text, *span) if span or self.may_match(text) else iter(())
+
+    def sub(self, replacement: Any, text: str) -> str:
+        return self.unguarded.sub(replacement, text) if self.may_match(text) else text

@@ -1,11 +1,10 @@
 """A rule's page: what `explain` prints, the reference lists and the tests run."""
 
 from collections.abc import Mapping
-from dataclasses import KW_ONLY, field
 
 from skillgate.model.edit import Repair
 from skillgate.model.finding import Finding, Place
-from skillgate.model.frozen import frozen
+from skillgate.model.frozen import KW_ONLY, field, frozen
 from skillgate.model.vocabulary import Gate, Severity, Target, Tier
 
 EXAMPLE_FOLDER = "skills/release-notes"

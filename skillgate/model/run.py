@@ -80,6 +80,10 @@ class Facts:
         return self.measured(Unfinished)
 
     @cached_property
+    def unfinished_by_skill(self) -> dict[str | None, tuple[Unfinished, ...]]:
+        return by_skill(self.unfinished)
+
+    @cached_property
     def _findings_by_skill(self) -> dict[str | None, tuple[Finding, ...]]:
         return by_skill(self.findings)
 

@@ -1,11 +1,10 @@
 """What a visual critique found. The local loop's ledger and the reports share these."""
 
-from dataclasses import KW_ONLY
 from enum import StrEnum
 
 from skillgate.model.evidence import Measurement
 from skillgate.model.finding import Place
-from skillgate.model.frozen import frozen
+from skillgate.model.frozen import KW_ONLY, frozen
 from skillgate.model.vocabulary import Verdict
 
 KINDS = ("frontend", "motion", "video")

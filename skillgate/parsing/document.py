@@ -39,9 +39,9 @@ class Document(Source):
 
     @cached_property
     def markdown(self) -> Markdown:
-        from skillgate.parsing.markdown import parse_markdown
+        from skillgate.parsing.markdown import Markdown
 
-        return parse_markdown(self.text, self.body_start)
+        return Markdown(self.text, self.body_start)
 
     @cached_property
     def data(self) -> Node | ParseError:

@@ -83,5 +83,9 @@ def language_of(path: str, text: str) -> Language:
     return announced or (named if named.is_script else Language.OTHER_SCRIPT)
 
 
+def fence_names(language: Language) -> list[str]:
+    return [name for name, named in _FENCE_NAMES.items() if named is language]
+
+
 def fence_language(name: str) -> Language:
     return _FENCE_NAMES.get(name, Language.TEXT)

@@ -3,14 +3,37 @@
 A pattern sees each character outside ASCII as `?`, so offsets hold.
 """
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import cache
 from typing import Any
 
+import re2
+
+_ASCII = bytes(range(128))
+
+
+class Sieve:
+    """Patterns that the same files are all asked for, so that one pass answers for them all.
+
+    Each pattern makes the pass slower to warm up, and one with long counts or many gaps far slower.
+    Ask for those with `occurs`.
+    """
+
+    def __init__(self) -> None:
+        self.signs: tuple[Sign, ...] = ()
+
+
+class Sign:
+    def __init__(self, sieve: Sieve, pattern: str) -> None:
+        self.sieve, self.pattern = sieve, pattern
+        sieve.signs += (self,)
+
+
+IN_FILES, IN_PAGES, IN_ENTRIES = Sieve(), Sieve(), Sieve()
+"""For every text file, for every Markdown file, and for every `SKILL.md`."""
+
 
 def _options() -> Any:
-    import re2
-
     options = re2.Options()
     options.encoding = re2.Options.Encoding.LATIN1
     options.never_capture = True
@@ -19,25 +42,36 @@ def _options() -> Any:
 
 @cache
 def _compiled(pattern: str) -> Any:
-    import re2
-
     return re2.compile(pattern.encode(), _options())
 
 
-@cache
-def _sieve(patterns: tuple[str, ...]) -> Any:
-    import re2
-
-    sieve = re2.Set.SearchSet(_options())
+def _set_of(patterns: Iterable[str]) -> Callable[[bytes], list[int] | None]:
+    together = re2.Set.SearchSet(_options())
     for pattern in patterns:
-        sieve.Add(pattern.encode())
-    sieve.Compile()
-    return sieve
+        together.Add(pattern.encode())
+    together.Compile()
+    return together.Match  # type: ignore[no-any-return]
+
+
+@cache
+def _set_of_one(pattern: str) -> Callable[[bytes], list[int] | None]:
+    return _set_of([pattern])
+
+
+@cache
+def _set_of_signs(signs: tuple[Sign, ...]) -> Callable[[bytes], list[int] | None]:
+    return _set_of(sign.pattern for sign in signs)
 
 
 def as_ascii(text: str | bytes) -> bytes:
     """Bytes have been through this already, as a `Source`'s `ascii` has."""
     return text if isinstance(text, bytes) else text.encode("ascii", "replace")
+
+
+def outside_ascii(text: str) -> str:
+    """Its other characters, in order."""
+    data = b"" if text.isascii() else text.encode(errors="surrogatepass")
+    return data.translate(None, _ASCII).decode(errors="surrogatepass")
 
 
 def literal(text: str) -> str:
@@ -50,10 +84,12 @@ def spans_of(pattern: str, text: str | bytes) -> Iterator[tuple[int, int]]:
         yield found.span()
 
 
-def occurring(patterns: tuple[str, ...], text: str | bytes) -> set[str]:
-    """Those of the patterns that match, in one pass. Far cheaper than asking where."""
-    return {patterns[index] for index in _sieve(patterns).Match(as_ascii(text)) or ()}
+def shown_in(text: str | bytes, signs: tuple[Sign, ...]) -> list[Sign]:
+    """Those that match, in their order, from one pass. Far cheaper than asking where."""
+    found = _set_of_signs(signs)(as_ascii(text))
+    return [signs[index] for index in sorted(found)] if found else []
 
 
 def occurs(pattern: str, text: str | bytes) -> bool:
-    return _sieve((pattern,)).Match(as_ascii(text)) is not None
+    data = text if isinstance(text, bytes) else text.encode("ascii", "replace")
+    return _set_of_one(pattern)(data) is not None

@@ -7,6 +7,7 @@ from skillgate.model.frozen import frozen
 from skillgate.model.limits import MAX_PASSAGES
 from skillgate.model.regex import regex
 from skillgate.parsing.document import Document
+from skillgate.parsing.linear_search import IN_PAGES, Sign
 
 # The harness matches text, not Markdown, so an ordinary fence around either form protects nothing.
 _COMMAND = regex(
@@ -14,6 +15,7 @@ _COMMAND = regex(
     r"|(?<!\S)!`(?P<inline>[^`]+)`",
     re.MULTILINE,
 )
+_MAY_HAVE_ONE = Sign(IN_PAGES, "!`|```!")
 _SIGN = regex(r"!(?:(?<!\S!)`|(?<=```!))")
 
 
@@ -29,6 +31,8 @@ class LoadTimeCommand:
 
 def load_time_commands(document: Document) -> list[LoadTimeCommand]:
     """Each backticked command after a free-standing `!`, and each `!` fence, in the body."""
+    if not document.shows(_MAY_HAVE_ONE):
+        return []
     text = document.text
     commands = []
     position = document.body_start

@@ -55,7 +55,7 @@ def without_marker(line: str) -> str:
 def _is_quoted_example(document: Document, offset: int) -> bool:
     if document.language is not Language.MARKDOWN:
         return False
-    from skillgate.parsing.markdown import CodeSpan
+    from skillgate.parsing.markdown_parts import CodeSpan
 
     return isinstance(document.markdown.code_at(offset), CodeSpan)
 

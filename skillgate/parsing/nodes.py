@@ -1,7 +1,6 @@
 """YAML and JSON values that remember where they were written."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, field
 from typing import Any
 
 from skillgate.model.errors import LimitError
@@ -29,17 +28,24 @@ def too_many_values() -> LimitError:
     return LimitError(f"its data expands to more than {MAX_DATA_VALUES:,} keys and values")
 
 
-@dataclass(slots=True, eq=False)
 class Node:
-    value: "Scalar | list[Node] | dict[str, Node]"
-    start: int
-    end: int
-    style: str = ""
-    """A scalar's quote or block sign (`'`, `"`, `|`, `>`), "flow" for `[]` and `{}`, else ""."""
-    key: "Node | None" = None
-    """The key that this value stands under, in a mapping."""
-    repeated_keys: "list[Node]" = field(default_factory=list)
-    """In a mapping, each key that an earlier one already used. The last value wins."""
+    __slots__ = ("end", "key", "repeated_keys", "start", "style", "value")
+
+    def __init__(
+        self, value: "Scalar | list[Node] | dict[str, Node]", start: int, end: int, style: str = ""
+    ) -> None:
+        self.value, self.start, self.end = value, start, end
+        self.style = style
+        """A scalar's quote or block sign (`'`, `"`, `|`, `>`), "flow" for `[]` and `{}`, or ""."""
+        self.key: Node | None = None
+        """The key that this value stands under, in a mapping."""
+        self.repeated_keys: list[Node] = []
+        """In a mapping, each key that an earlier one already used. The last value wins."""
+
+    def copy(self) -> "Node":
+        twin = Node(self.value, self.start, self.end, self.style)
+        twin.key, twin.repeated_keys = self.key, self.repeated_keys
+        return twin
 
     @property
     def string(self) -> str | None:

@@ -1,13 +1,13 @@
 """Credentials in text: where they are, and the text without them."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from itertools import islice, pairwise
 
 from skillgate.model.errors import LimitError
 from skillgate.model.frozen import frozen
 from skillgate.model.regex import regex
-from skillgate.parsing.linear_search import occurring, spans_of
+from skillgate.parsing.linear_search import IN_FILES, Sign, shown_in, spans_of
 from skillgate.parsing.secret_shapes import SHAPES
 
 _NAME = (
@@ -58,12 +58,14 @@ class Secret:
     """How many of its first characters only name the issuer."""
 
 
-def find_secrets(text: str, most: int | None = None) -> list[Secret]:
+def find_secrets(
+    text: str, most: int | None = None, shows: Callable[[Sign], bool] | None = None
+) -> list[Secret]:
     """In order, and without overlaps. Placeholders and published example keys are left out."""
     if len(text) < _SHORT and not _MIGHT_HOLD_ONE.search(text):
         return []
-    hints = occurring(tuple(_FINDERS), text)
-    every = (secret for hint, find in _FINDERS.items() if hint in hints for secret in find(text))
+    hints = filter(shows, _FINDERS) if shows else shown_in(text, tuple(_FINDERS))
+    every = (secret for hint in hints for secret in _FINDERS[hint](text))
     found = list(every if most is None else islice(every, most + 1))
     if most is not None and len(found) > most:
         raise LimitError(f"it holds more than {most:,} credentials")
@@ -72,6 +74,10 @@ def find_secrets(text: str, most: int | None = None) -> list[Secret]:
         if not secrets or secret.start >= secrets[-1].end:
             secrets.append(secret)
     return secrets
+
+
+def may_hold_secret(text: str) -> bool:
+    return bool(shown_in(text, tuple(_FINDERS)))
 
 
 def mask_secrets(text: str) -> str:
@@ -139,10 +145,10 @@ def _assignments(text: str) -> Iterator[Secret]:
 
 # Each search runs only where a cheaper pattern, without its long counts, occurs.
 _FINDERS = {
-    "PRIVATE KEY": _private_keys,
-    rf"\b(?:{'|'.join(shape.prefix for shape in SHAPES)})[\w+/-]{{6}}": _tokens,
-    rf"://[\w.%+~-]*:{_PASSWORD}+@": _addresses,
-    re.sub(r"\{0,\d+\}", "*", _NAME) + _VALUE + "{16}": _assignments,
+    Sign(IN_FILES, "PRIVATE KEY"): _private_keys,
+    Sign(IN_FILES, rf"\b(?:{'|'.join(shape.prefix for shape in SHAPES)})[\w+/-]{{6}}"): _tokens,
+    Sign(IN_FILES, rf"://[\w.%+~-]*:{_PASSWORD}+@"): _addresses,
+    Sign(IN_FILES, re.sub(r"\{0,\d+\}", "*", _NAME) + _VALUE + "{16}"): _assignments,
 }
 
 

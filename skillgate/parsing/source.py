@@ -11,8 +11,8 @@ from skillgate.model.edit import Edit
 from skillgate.model.errors import limits_of
 from skillgate.model.finding import Place
 from skillgate.model.limits import MAX_SECRETS
-from skillgate.parsing.linear_search import as_ascii
-from skillgate.parsing.secrets import Secret, find_secrets, starred
+from skillgate.parsing.linear_search import Sign, as_ascii, outside_ascii, shown_in
+from skillgate.parsing.secrets import Secret, find_secrets, may_hold_secret, starred
 
 SNIFF_BYTES = 8192
 _SHOWN_COLUMNS = 400
@@ -51,7 +51,8 @@ def looks_binary(head: bytes) -> bool:
     head = head[:SNIFF_BYTES]
     if head.startswith(b"#!") or _wide_encoding(head):
         return False
-    controls = len(head) - len(head.translate(None, _CONTROL_BYTES))
+    # Looking for one byte at a time is many times faster, and most files have none of these.
+    controls = sum(map(head.count, filter(head.__contains__, _CONTROL_BYTES)))
     return head.startswith(b"%PDF-") or controls > max(2, len(head) // 50)
 
 
@@ -77,6 +78,7 @@ class Source:
         saved = self._decode(raw[len(self.bom) :])
         self.line_end = "\n"
         self._dropped_returns: list[int] = []
+        self._shown_signs: dict[tuple[Sign, ...], list[Sign]] = {}
         self.text = self._normalise(saved) if "\r" in saved else saved
 
     def _decode(self, data: bytes) -> str:
@@ -114,9 +116,19 @@ class Source:
         return as_ascii(self.text)
 
     @cached_property
+    def outside_ascii(self) -> str:
+        return outside_ascii(self.text)
+
+    def shows(self, sign: Sign) -> bool:
+        signs = sign.sieve.signs  # A late import may have added one, and then they are asked again.
+        if signs not in self._shown_signs:
+            self._shown_signs[signs] = shown_in(self.ascii, signs)
+        return sign in self._shown_signs[signs]
+
+    @cached_property
     def secrets(self) -> list[Secret]:
         with limits_of(self.path):
-            return find_secrets(self.text, MAX_SECRETS)
+            return find_secrets(self.text, MAX_SECRETS, self.shows)
 
     @cached_property
     def _shown(self) -> str:
@@ -125,7 +137,10 @@ class Source:
 
     def _shown_line(self, start: int, first: int = 0) -> str:
         """Of the line that starts at `start`, what fits in a report from column `first` on."""
-        return self._shown[start + first : start + first + _SHOWN_COLUMNS].partition("\n")[0]
+        # Most places are in the frontmatter, and those need no search of the whole file.
+        end = self.text.find("\n", start, 2 * _NEAR_TOP) if not self._shown_signs else -1
+        text = self.text if end >= 0 and not may_hold_secret(self.text[: end + 1]) else self._shown
+        return text[start + first : start + first + _SHOWN_COLUMNS].partition("\n")[0]
 
     @cached_property
     def _line_starts(self) -> list[int]:

@@ -2,16 +2,20 @@
 
 from __future__ import annotations
 
-import ast
 import warnings
 from functools import cache
 from importlib import import_module
+from importlib.machinery import ExtensionFileLoader, PathFinder
+from importlib.util import find_spec, module_from_spec
+from types import ModuleType
 from typing import TYPE_CHECKING
 
 from skillgate.parsing.density import refuse_long_pipelines
 from skillgate.parsing.languages import Language
 
 if TYPE_CHECKING:
+    import ast
+
     import tree_sitter
 
 GRAMMARS = {
@@ -24,6 +28,8 @@ GRAMMARS = {
 
 def parse_python(code: str) -> ast.Module | SyntaxError:
     """The tree, or the reason that there is none. Its columns count UTF-8 bytes."""
+    import ast
+
     try:
         with warnings.catch_warnings():
             warnings.simplefilter("ignore")
@@ -46,4 +52,15 @@ def _parser(language: Language) -> tree_sitter.Parser:
     import tree_sitter
 
     module, function = GRAMMARS[language]
-    return tree_sitter.Parser(tree_sitter.Language(getattr(import_module(module), function)()))
+    return tree_sitter.Parser(tree_sitter.Language(getattr(_grammar(module), function)()))
+
+
+def _grammar(package: str) -> ModuleType:
+    """Its compiled part alone, since the package imports much that only its queries need."""
+    spec = find_spec(package)
+    part = spec and PathFinder.find_spec(f"{package}._binding", spec.submodule_search_locations)
+    if not (part and isinstance(part.loader, ExtensionFileLoader)):
+        return import_module(package)
+    module = module_from_spec(part)
+    part.loader.exec_module(module)
+    return module

@@ -1,138 +1,90 @@
-"""YAML as nodes, built from libyaml's events so that depth and aliases stay bounded.
+"""YAML as nodes.
 
-Plain scalars follow YAML 1.2, as the harnesses' parsers do: `no`, `off` and dates stay strings.
+Most frontmatter is a few `key: value` lines, and importing PyYAML takes longer than checking them.
+So that plainest form is read here, to the same nodes. libyaml reads, and judges, all else.
 """
 
-from dataclasses import replace
-from typing import Any
+import re
 
-import yaml
-
-from skillgate.model.limits import MAX_DATA_DEPTH, MAX_DATA_VALUES
 from skillgate.model.regex import regex
-from skillgate.parsing.nodes import Node, ParseError, Scalar, too_many_values, too_nested
+from skillgate.parsing.nodes import Node
+from skillgate.parsing.yaml_scalars import unquoted_value
 
-_LOADER = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
-_WORDS: dict[str, Scalar] = {
-    **dict.fromkeys(("", "~", "null", "Null", "NULL")),
-    **dict.fromkeys(("true", "True", "TRUE"), True),
-    **dict.fromkeys(("false", "False", "FALSE"), False),
-}
-_INTEGER = regex(r"[-+]?[0-9]{1,100}")
-_FLOAT = regex(r"[-+]?(?:\.[0-9]+|[0-9]+(?:\.[0-9]*)?)(?:[eE][-+]?[0-9]+)?")
+# Far within the limits on values and on nesting, which libyaml's reading enforces.
+_LONGEST, _DEEPEST = 4000, 8
+_LINE = regex(
+    r"(?P<indent> *+)(?:(?P<key>[A-Za-z][\w-]{0,60}):|-)"
+    r"""(?: ++(?P<value>'(?:[^'\n]|'')*+'|"[^"\\\n]*+"|[|>]-?|\w(?:.*[^ \n])?))? *+\n"""
+)
+_IDLE_LINES = regex(r"(?:(?: *+#.*)?\n)*+")
+_BLOCK = regex(r"( ++)[^ \n].*\n(?:\1[^ \n].*\n)*+(?![ \n])")
 
 
 def parse_yaml(text: str, start: int = 0, end: int | None = None) -> Node:
     """Read `text[start:end]` as one document; offsets count from the start of `text`."""
-    part = text[start:end]
-    builder = _Builder(start)
+    if root := read_plainest(text[:end], start):
+        return root
+    from skillgate.parsing.yaml_events import read_events
+
+    return read_events(text[start:end], start)
+
+
+def read_plainest(text: str, start: int) -> Node | None:
+    """Block mappings and lists of one-line or evenly indented scalars. None for any other YAML."""
+    if len(text) - start > _LONGEST or not text[start:].replace("\n", "").isprintable():
+        return None
+    reader = _Reader(text, start)
     try:
-        for event in yaml.parse(part, Loader=_LOADER):
-            builder.take(event)
-    except yaml.MarkedYAMLError as error:
-        if "nesting depth" in (error.problem or ""):
-            raise too_nested() from None  # libyaml reads ahead, and may notice it first.
-        # What was left open explains more than the end of input at which that was noticed.
-        mark = error.problem_mark
-        left_open = any(word in (error.context or "") for word in ("quoted", "flow", "simple key"))
-        if error.context_mark and (left_open or mark is None):
-            mark = error.context_mark
-        index = min(mark.index, len(part.rstrip())) if mark else 0
-        problem = " ".join(filter(None, (error.problem, error.context)))
-        raise ParseError(problem, start + index) from None
-    except yaml.reader.ReaderError as error:
-        character = error.character if isinstance(error.character, int) else 0
-        offset = start + max(part.find(chr(max(character, 0))), 0)
-        raise ParseError(f"the character U+{character:04X} is not allowed", offset) from None
-    return builder.root or Node(None, start, start)
+        root = reader.collection(0)
+    except _NotPlainError:
+        return None
+    return root if reader.position == len(text) else None
 
 
-def _scalar(event: Any) -> Scalar:
-    text: str = event.value
-    if event.style or event.tag == "tag:yaml.org,2002:str":
-        return text
-    if text in _WORDS:
-        return _WORDS[text]
-    if _INTEGER.fullmatch(text):
-        return int(text)
-    return float(text) if len(text) < 100 and _FLOAT.fullmatch(text) else text
+class _NotPlainError(Exception):
+    pass
 
 
-class _Builder:
-    def __init__(self, shift: int) -> None:
-        self.root: Node | None = None
-        self._shift = shift
-        self._open: list[tuple[Node, str | None, int]] = []
-        self._keys: list[Node | None] = []
-        self._anchors: dict[str, tuple[Node, int, int]] = {}
-        self._size = 0
-        self._deepest = 0
+class _Reader:
+    def __init__(self, text: str, start: int) -> None:
+        self._text, self.position = text, start
 
-    def take(self, event: Any) -> None:
-        start, end = event.start_mark.index + self._shift, event.end_mark.index + self._shift
-        if isinstance(event, yaml.ScalarEvent):
-            is_key = bool(self._open) and self._expects_key()
-            node = Node(event.value if is_key else _scalar(event), start, end, event.style or "")
-            self._grow(1, 0)
-            if event.anchor:
-                self._anchors[event.anchor] = (node, 1, 0)
-            self._attach(node)
-        elif isinstance(event, yaml.CollectionStartEvent):
-            node = Node([], start, end, "flow" if event.flow_style else "")
-            if isinstance(event, yaml.MappingStartEvent):
-                node.value = {}
-            self._open.append((node, event.anchor, self._size))
-            self._keys.append(None)
-            self._grow(1, 0)
-        elif isinstance(event, yaml.CollectionEndEvent):
-            self._close(end)
-        elif isinstance(event, yaml.AliasEvent):
-            if event.anchor not in self._anchors:
-                raise ParseError(f"*{event.anchor} is an alias with no anchor before it", start)
-            node, size, depth = self._anchors[event.anchor]
-            self._grow(size, depth)
-            self._attach(replace(node, start=start, end=end))
-        elif isinstance(event, yaml.DocumentStartEvent) and self.root is not None:
-            raise ParseError("a second document starts here", start)
+    def collection(self, least_indent: int) -> Node:
+        line = self._next_line()
+        if line is None or not least_indent <= len(line["indent"]) <= _DEEPEST:
+            raise _NotPlainError
+        indent, is_list = line["indent"], line["key"] is None
+        found = Node([] if is_list else {}, line.end("indent"), 0)
+        while line and line["indent"] == indent and (line["key"] is None) == is_list:
+            self.position = line.end()
+            if line["value"]:
+                value = self._scalar(line["value"], *line.span("value"), len(indent))
+            else:
+                value = self.collection(len(indent) + 1)
+            if is_list:
+                found.items.append(value)
+            else:
+                found.put(Node(line["key"], *line.span("key")), value)
+            found.end, line = value.end, self._next_line()
+        return found
 
-    def _expects_key(self) -> bool:
-        return isinstance(self._open[-1][0].value, dict) and self._keys[-1] is None
+    def _next_line(self) -> re.Match[str] | None:
+        if idle := _IDLE_LINES.match(self._text, self.position):
+            self.position = idle.end()
+        return _LINE.match(self._text, self.position)
 
-    def _grow(self, size: int, depth: int) -> None:
-        self._size += size
-        self._deepest = max(self._deepest, len(self._open) + depth)
-        if self._size > MAX_DATA_VALUES:
-            raise too_many_values()
-        if self._deepest > MAX_DATA_DEPTH:
-            raise too_nested()
-
-    def _close(self, end: int) -> None:
-        node, anchor, size_before = self._open.pop()
-        self._keys.pop()
-        if node.style == "flow":
-            node.end = end
-        merged = node.fields.pop("<<", None)
-        for other in (merged.items or [merged]) if merged else ():
-            for name, value in other.fields.items():
-                node.fields.setdefault(name, value)
-        if anchor:
-            depth = self._deepest - len(self._open)
-            self._anchors[anchor] = (node, self._size - size_before, depth)
-        self._attach(node)
-
-    def _attach(self, node: Node) -> None:
-        if not self._open:
-            self.root = node
-            return
-        parent, key = self._open[-1][0], self._keys[-1]
-        parent.end = node.end
-        if isinstance(parent.value, list):
-            parent.value.append(node)
-        elif key is not None:
-            parent.put(key, node)
-            self._keys[-1] = None
-        elif isinstance(node.value, list | dict):
-            # As in `{{name}}`. Keeping it as a key lets rules report the value's wrong type.
-            self._keys[-1] = Node(f"({node.kind})", node.start, node.end)
-        else:
-            self._keys[-1] = node
+    def _scalar(self, written: str, start: int, end: int, indent: int) -> Node:
+        style = written[0]
+        if style in "'\"":
+            return Node(written[1:-1].replace(style * 2, style), start, end, style)
+        if style not in "|>":
+            if ": " in written or " #" in written or written.endswith(":"):
+                raise _NotPlainError
+            return Node(unquoted_value(written), start, end)
+        block = _BLOCK.match(self._text, self.position)
+        if block is None or len(block[1]) <= indent:
+            raise _NotPlainError
+        self.position = block.end()
+        lines = [line[len(block[1]) :] for line in block[0][:-1].split("\n")]
+        value = ("\n" if style == "|" else " ").join(lines) + ("" if "-" in written else "\n")
+        return Node(value, start, block.end(), style)

@@ -60,9 +60,11 @@ def _judge(facts: Facts, skill: Skill, earlier: Sequence[Finding]) -> SkillResul
     return SkillResult(skill, _verdict(failed), now, before, tiers)
 
 
-def _unfinished(facts: Facts, skill: str | None) -> list[Unfinished]:
+def _unfinished(facts: Facts, skill: str | None) -> Sequence[Unfinished]:
     """For a skill, its own unfinished checks and those of the whole catalogue."""
-    return [item for item in facts.unfinished if skill is None or item.skill in (skill, None)]
+    if skill is None or not facts.unfinished:
+        return facts.unfinished
+    return (*facts.unfinished_by_skill.get(skill, ()), *facts.unfinished_by_skill.get(None, ()))
 
 
 def _failure(findings: Iterable[Finding]) -> Outcome | None:

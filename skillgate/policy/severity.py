@@ -1,9 +1,8 @@
 """How much a finding weighs under the profile and the `rules` setting."""
 
-from dataclasses import replace
-
 from skillgate.config.settings import Settings
 from skillgate.model.finding import Finding
+from skillgate.model.frozen import replace
 from skillgate.model.rule import Rule
 
 

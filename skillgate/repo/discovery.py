@@ -1,10 +1,10 @@
 """Which folders of a tree are skills."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, field
 
 from skillgate.model.errors import CannotFinishError
 from skillgate.model.evidence import Unscanned
+from skillgate.model.frozen import field, frozen
 from skillgate.model.limits import MAX_FOLDER_DEPTH
 from skillgate.parsing.frontmatter import find_fences
 from skillgate.parsing.source import SNIFF_BYTES, Source
@@ -16,7 +16,7 @@ FIXTURE_FOLDERS = frozenset({"fixtures", "__fixtures__", "test-fixtures", "testd
 _CHECK_FOLDERS = frozenset({"evals", "tests"})
 
 
-@dataclass
+@frozen
 class Discovery:
     entries: dict[str, str] = field(default_factory=dict)
     """Each skill's real folder, and the path of its `SKILL.md` in whatever letter case."""

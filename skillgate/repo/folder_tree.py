@@ -4,6 +4,7 @@ import os
 import stat
 from collections.abc import Iterable, Mapping
 from functools import cached_property
+from io import BufferedReader
 from pathlib import Path
 
 from skillgate.model.errors import CannotFinishError
@@ -38,12 +39,14 @@ class FolderTree(Tree):
 
     def read(self, path: str, limit: int | None = None) -> bytes:
         try:
-            with open(self._located(path), "rb") as file:
+            with open(self._located(path), "rb", buffering=0) as file:
                 # Reading with a limit sets aside that much memory, however small the file.
                 size = os.fstat(file.fileno()).st_size
                 if limit is None and size > MAX_FILE_BYTES:
                     raise too_large(path)
-                return file.read(-1 if limit is None or size < limit else limit)
+                if limit is None or size < limit:
+                    return file.readall()
+                return BufferedReader(file).read(limit)
         except OSError as error:
             raise _unreadable(path, error) from None
 

@@ -1,11 +1,11 @@
 """A tree with edits laid over it. The tree below is never written to."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import replace
 from itertools import pairwise
 
 from skillgate.model.edit import Edit, MakeExecutable, Rename, Step
 from skillgate.model.fix import FileChange, FileState
+from skillgate.model.frozen import replace
 from skillgate.repo.change import Change
 from skillgate.repo.paths import name_of, parent
 from skillgate.repo.tree import Kind, Tree

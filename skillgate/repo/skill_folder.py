@@ -4,12 +4,12 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, field
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from skillgate.model.errors import CannotFinishError, LimitError
 from skillgate.model.evidence import Unscanned
+from skillgate.model.frozen import field, frozen
 from skillgate.model.limits import MAX_FILES_PER_SKILL, MAX_FOLDER_DEPTH, MAX_LINK_STEPS
 from skillgate.model.vocabulary import Target
 from skillgate.parsing.document import Document
@@ -34,7 +34,7 @@ _NOT_READ = {
 }
 
 
-@dataclass
+@frozen
 class Contents:
     files: list[str] = field(default_factory=list)
     """Paths that lead to a regular file, also through symlinks that stay in the repository."""
@@ -110,9 +110,7 @@ class SkillFolder:
 
     def documents(self) -> Iterator[Document]:
         """Every text file of the skill."""
-        for path in self.files:
-            if document := self.catalogue.document(path):
-                yield document
+        return filter(None, map(self.catalogue.document, self.files))
 
     def locate(self, relative: str) -> str:
         """The path from the repository's root of a path that is relative to the skill."""

@@ -43,6 +43,6 @@ def infer_targets(skill: SkillFolder) -> tuple[Target, ...]:
 def _declared_in(tree: Tree, folder: str) -> set[Target]:
     # An alias is no real folder, and so has no listing.
     listing = tree.children(folder)
-    if listing and not any(name in listing for name in _FIRST_NAMES):
+    if listing and listing.keys().isdisjoint(_FIRST_NAMES):
         return set()
     return {target for name, target in MANIFESTS.items() if tree.exists(child(folder, name))}

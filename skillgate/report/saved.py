@@ -1,14 +1,13 @@
 """A whole run as JSON, for handing to another job of the same release."""
 
 import json
-from dataclasses import replace
 from pathlib import Path
 
 from skillgate import __version__
 from skillgate.model.codec import decode, encode
 from skillgate.model.errors import UsageError
 from skillgate.model.finding import Finding
-from skillgate.model.frozen import frozen
+from skillgate.model.frozen import frozen, replace
 from skillgate.model.inputs import Inputs
 from skillgate.model.limits import MIB
 from skillgate.model.run import Facts

@@ -1,13 +1,12 @@
 """One thing that `init` does to one file. No byte that is there already is ever changed."""
 
 import os
-from dataclasses import replace
 from enum import Enum, auto
 from importlib.resources import files
 from pathlib import Path
 from string import Template
 
-from skillgate.model.frozen import frozen
+from skillgate.model.frozen import frozen, replace
 from skillgate.repo.paths import ancestors
 
 

@@ -1,10 +1,9 @@
 """What a tier hands to the engine."""
 
 from collections.abc import Callable, Iterable, Mapping
-from dataclasses import field
 
 from skillgate.config.loader import Config
-from skillgate.model.frozen import frozen
+from skillgate.model.frozen import field, frozen
 from skillgate.model.run import Evidence
 from skillgate.model.shard import Shard
 from skillgate.model.vocabulary import Tier

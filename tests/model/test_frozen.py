@@ -2,12 +2,12 @@ import copy
 import inspect
 import pickle
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import KW_ONLY, FrozenInstanceError, asdict, field, fields, is_dataclass, replace
+from dataclasses import FrozenInstanceError, asdict, fields, is_dataclass
 
 import pytest
 
 from skillgate.model.finding import Place
-from skillgate.model.frozen import frozen
+from skillgate.model.frozen import KW_ONLY, field, frozen, replace
 from skillgate.model.regex import regex
 
 

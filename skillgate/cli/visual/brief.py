@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 import argparse
-from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from skillgate.cli.visual import shared
 from skillgate.model.errors import UsageError
+from skillgate.model.frozen import replace
 from skillgate.model.wording import encodable
 
 if TYPE_CHECKING:

@@ -5,7 +5,6 @@ from __future__ import annotations
 import argparse
 import json
 import shutil
-from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -16,6 +15,7 @@ from skillgate.commands import settings_of
 from skillgate.engine.masking import masked
 from skillgate.engine.workspace import open_folder
 from skillgate.model.errors import UsageError
+from skillgate.model.frozen import replace
 from skillgate.model.vocabulary import Verdict
 from skillgate.report.terminal import Pen
 from skillgate.tiers.visual.capture import Capture, CaptureRequest, capture

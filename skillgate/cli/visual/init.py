@@ -1,7 +1,6 @@
 """`skillgate visual init`"""
 
 import argparse
-from dataclasses import replace
 from itertools import count
 from pathlib import Path
 
@@ -10,6 +9,7 @@ from skillgate.cli.visual import shared
 from skillgate.commands import settings_of
 from skillgate.engine.workspace import open_folder
 from skillgate.model.errors import UsageError
+from skillgate.model.frozen import replace
 from skillgate.model.visual import KINDS
 from skillgate.model.wording import encodable, quoted
 from skillgate.parsing.quotes import holds

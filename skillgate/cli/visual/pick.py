@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import argparse
-from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from skillgate.cli.arguments import add_format
@@ -11,6 +10,7 @@ from skillgate.cli.visual import shared
 from skillgate.cli.visual.bundle import obtain
 from skillgate.cli.visual.capture import add_capture_options
 from skillgate.model.errors import UsageError
+from skillgate.model.frozen import replace
 from skillgate.model.vocabulary import Verdict
 from skillgate.model.wording import encodable
 

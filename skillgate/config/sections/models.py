@@ -1,8 +1,7 @@
 from collections.abc import Mapping
-from dataclasses import field
 
 from skillgate.config.option import POSITIVE, TEXT, TEXTS, Looser, Schema, option
-from skillgate.model.frozen import frozen
+from skillgate.model.frozen import field, frozen
 
 DEFAULT_MODEL = "claude-sonnet-5-6"
 

@@ -1,12 +1,15 @@
 """Give each case to the skills that it is about."""
 
+from __future__ import annotations
+
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable
-from dataclasses import dataclass, field, replace
+from typing import TYPE_CHECKING
 
 from skillgate.model.errors import LimitError
 from skillgate.model.finding import Place
+from skillgate.model.frozen import replace
 from skillgate.model.regex import regex
 from skillgate.model.wording import quoted
 from skillgate.repo import paths
@@ -19,23 +22,25 @@ from skillgate.repo.evals.cases import (
     InputFile,
     TriggerCase,
 )
-from skillgate.repo.evals.entries import Entry
 from skillgate.repo.evals.layout import Candidate, Layout
 from skillgate.repo.evals.places import Claim
-from skillgate.repo.evals.shapes import EvalFile, read_file
 from skillgate.repo.skill_folder import SkillFolder
+
+if TYPE_CHECKING:
+    from skillgate.repo.evals.entries import Entry
+    from skillgate.repo.evals.shapes import EvalFile
 
 # A repository's own evals may be about a model or a product, and none of our business.
 _ABOUT_SKILLS = regex(r"skill|should.?(?:not.?)?trigger|expect_activation", re.IGNORECASE)
 _DECLARED_OWNER = regex(r"\bskill(?:_name)?[\"']?[ \t]*:[ \t]*[\"']?([\w.-]+)")
 
 
-@dataclass
 class _Gathered:
-    triggers: list[TriggerCase] = field(default_factory=list)
-    cases: list[BehaviourCase] = field(default_factory=list)
-    problems: list[EvalProblem] = field(default_factory=list)
-    files: dict[str, None] = field(default_factory=dict)
+    def __init__(self) -> None:
+        self.triggers: list[TriggerCase] = []
+        self.cases: list[BehaviourCase] = []
+        self.problems: list[EvalProblem] = []
+        self.files: dict[str, None] = {}
 
     def add(self, file: EvalFile, entry: Entry, label: bool | None, skill: SkillFolder) -> None:
         self.files[file.document.path] = None
@@ -101,6 +106,8 @@ def _gather(skill: SkillFolder) -> EvalSet:
 
 
 def _read(catalogue: Catalogue, candidate: Candidate) -> EvalFile | EvalProblem | None:
+    from skillgate.repo.evals.shapes import read_file
+
     if document := catalogue.document(candidate.path):
         return read_file(document, candidate.claim)
     if candidate.claim is not Claim.NAMED:
@@ -150,6 +157,8 @@ def _share(catalogue: Catalogue, candidate: Candidate, shares: _Shares) -> None:
 
 
 def _share_file(catalogue: Catalogue, candidate: Candidate, shares: _Shares) -> None:
+    from skillgate.repo.evals.shapes import read_file
+
     layout = catalogue.derive(Layout)
     document = catalogue.document(candidate.path)
     if document is None:

@@ -2,9 +2,9 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass, field, replace
 
 from skillgate.model.errors import LimitError, limits_of
+from skillgate.model.frozen import replace
 from skillgate.model.limits import MAX_CASES_PER_FILE, MAX_DATA_VALUES
 from skillgate.model.regex import regex
 from skillgate.model.wording import counted, quoted
@@ -45,13 +45,13 @@ _ARRAY_ITEM = regex(
 _Written = tuple[Node, bool | None]
 
 
-@dataclass
 class EvalFile:
-    document: Document
-    owners: tuple[str, ...] = ()
-    """The skills that the file says it is about."""
-    entries: list[Entry] = field(default_factory=list)
-    problems: list[EvalProblem] = field(default_factory=list)
+    def __init__(self, document: Document) -> None:
+        self.document = document
+        self.owners: tuple[str, ...] = ()
+        """The skills that the file says it is about."""
+        self.entries: list[Entry] = []
+        self.problems: list[EvalProblem] = []
 
     def report(self, fault: Fault, node: Node, message: str, remedy: str = "") -> None:
         is_scalar = not isinstance(node.value, list | dict) and node.end > node.start

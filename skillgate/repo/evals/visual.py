@@ -1,11 +1,10 @@
 """A skill's visual cases: `visual.yaml` or `visual.json` in one of its eval folders."""
 
 from collections.abc import Iterator
-from dataclasses import KW_ONLY
 from typing import Any
 
 from skillgate.model.finding import Place
-from skillgate.model.frozen import frozen
+from skillgate.model.frozen import KW_ONLY, frozen
 from skillgate.model.wording import quoted
 from skillgate.parsing.document import Document
 from skillgate.parsing.nodes import Node, ParseError

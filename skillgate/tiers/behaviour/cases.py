@@ -3,12 +3,11 @@
 import posixpath
 from collections import Counter
 from collections.abc import Iterator
-from dataclasses import field, replace
 
 from skillgate.agents import Files
 from skillgate.llm.cache import key_of
 from skillgate.model.finding import Finding, Place
-from skillgate.model.frozen import frozen
+from skillgate.model.frozen import field, frozen, replace
 from skillgate.model.wording import quoted
 from skillgate.repo import paths
 from skillgate.repo.evals import BehaviourCase, Pressure, TriggerCase, read_evals

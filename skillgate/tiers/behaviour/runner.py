@@ -1,12 +1,12 @@
 """The tier, skill by skill. What stops one skill leaves the others to run from the cache."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 
 from skillgate.llm import BadKeyError, price_of
 from skillgate.model.errors import CannotFinishError
 from skillgate.model.evidence import Unfinished
 from skillgate.model.finding import Finding
+from skillgate.model.frozen import replace
 from skillgate.model.run import Evidence
 from skillgate.model.vocabulary import Tier
 from skillgate.repo.skill_folder import SkillFolder

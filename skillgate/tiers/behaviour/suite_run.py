@@ -1,11 +1,11 @@
 """One suite, run in rounds until its experiment wants no more."""
 
 from collections import Counter
-from dataclasses import replace
 
 from skillgate.llm import Fault
 from skillgate.model.behaviour import Arm, ArmResult, CaseResult, Conclusion, SuiteResult
 from skillgate.model.errors import CannotFinishError
+from skillgate.model.frozen import replace
 from skillgate.model.wording import counted, listed, quoted, shortened
 from skillgate.tiers.behaviour.experiment import Experiment
 from skillgate.tiers.behaviour.pool import side_by_side

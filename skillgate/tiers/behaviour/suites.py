@@ -5,13 +5,12 @@ edits form a suite of their own, so that easy new ones cannot outweigh a loss on
 """
 
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import replace
 
 from skillgate.agents.installing import NO_SKILL, Installation, alone, among_neighbours
 from skillgate.model.behaviour import Arm, Topic
 from skillgate.model.errors import CannotFinishError
 from skillgate.model.finding import Finding, Place
-from skillgate.model.frozen import frozen
+from skillgate.model.frozen import frozen, replace
 from skillgate.repo.skill_folder import SkillFolder
 from skillgate.tiers.behaviour.cases import Case, task_cases, trigger_cases
 from skillgate.tiers.behaviour.experiment import Design

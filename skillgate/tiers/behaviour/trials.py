@@ -1,7 +1,7 @@
 """One trial: the agent's run, then its grades. Each half is paid for once and kept."""
 
 from collections.abc import Mapping
-from dataclasses import asdict, replace
+from dataclasses import asdict
 from statistics import fmean
 from typing import Any
 
@@ -12,7 +12,7 @@ from skillgate.llm.cache import key_of
 from skillgate.llm.prices import PRICES, plain_name
 from skillgate.model.behaviour import Arm, Topic
 from skillgate.model.errors import CannotFinishError
-from skillgate.model.frozen import frozen
+from skillgate.model.frozen import frozen, replace
 from skillgate.model.wording import listed, quoted
 from skillgate.tiers.behaviour.assertions import Look
 from skillgate.tiers.behaviour.cases import Case

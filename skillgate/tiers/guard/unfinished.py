@@ -1,10 +1,10 @@
 """What was not checked is said, never passed."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import replace
 
 from skillgate.model.evidence import Measurement, Unfinished
 from skillgate.model.finding import Finding, Place
+from skillgate.model.frozen import replace
 from skillgate.model.limits import MAX_FOLDER_DEPTH
 from skillgate.model.rule import Example, Rule
 from skillgate.model.run import Evidence, Skill

@@ -2,11 +2,11 @@
 
 from collections import Counter
 from collections.abc import Iterator
-from dataclasses import replace
 
 from skillgate.config.settings import CONFIG_FILES
 from skillgate.model.errors import LimitError
 from skillgate.model.finding import Finding, Place
+from skillgate.model.frozen import replace
 from skillgate.model.vocabulary import Tier
 from skillgate.model.wording import listed, quoted
 from skillgate.parsing.document import Document

@@ -1,8 +1,7 @@
 """The rule for a change that weakens its own checks."""
 
-from dataclasses import replace
-
 from skillgate.model.finding import Finding, Place
+from skillgate.model.frozen import replace
 from skillgate.model.rule import Example, Rule
 from skillgate.model.vocabulary import Gate, Severity, Tier
 

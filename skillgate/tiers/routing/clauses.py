@@ -4,7 +4,6 @@ import re
 from functools import lru_cache
 
 from skillgate.model.regex import regex
-from skillgate.parsing.linear_search import occurs
 
 _SENTENCE_END = regex(r"(?<=[.!?])(?<!\be\.g\.)(?<!\bi\.e\.)(?<!\bvs\.)\s+|(?<=[。！？])")
 _REFUSAL = regex(
@@ -17,16 +16,17 @@ _REFUSAL = regex(
     r"|не (?:использ|для\b|подходит))"
     r"|不要用于|不适用|不用于|请勿|不要使用",
     re.IGNORECASE,
+    needs="not |n't|n’t|never|avoid|skip|exc|out of scope|anti-|nicht |ne pas|usar|não|не |不|请勿",
 )
-_REFUSAL_SIGNS = r"(?i)not |n't|never|avoid|skip|exc[el]|out of scope|anti-|ne pas|no (?:lo )?usar"
 # "Use when a page does not load" names a symptom, and turns nothing away.
 _SYMPTOM = regex(r"\b(?:when|if|why)(?: [\w.-]+){1,4} (?=does(?: not|n['’]t) )", re.IGNORECASE)
 # Japanese and Korean put the refusal after what is refused.
-_CLOSING_REFUSAL = regex("使用しない|使わない|対象外|사용하지")
+_CLOSING_REFUSAL = regex("使用しない|使わない|対象外|사용하지", needs="使|対象外|사용하지")
 _RESUMES = regex(
     r"[;,—] ?(?:but |only |instead,? )?(?:use (?:it |this |this skill )?(?:only )?(?:when|for))\b",
     re.IGNORECASE,
 )
+_NAME = regex(r"[\w-]+")
 _POINTER = regex(
     r"(?:→|->|\b(?:use|see|prefer|try|(?:defer|route|go|belongs?|hand off) to) )"
     r" ?(?:the )?[`'\"*/$]{0,2}(\w[\w:-]{0,80})",
@@ -44,6 +44,10 @@ def split_claims(text: str, others: frozenset[str], own: str) -> tuple[str, str]
 
     `others` holds the catalogue's names: "For slides, use deck-maker" turns slides away.
     """
+    if not (
+        _REFUSAL.search(text) or _CLOSING_REFUSAL.search(text) or _may_point(text, others, own)
+    ):
+        return text, ""
     claimed: list[str] = []
     refused: list[str] = []
     for sentence in sentences(text):
@@ -53,8 +57,12 @@ def split_claims(text: str, others: frozenset[str], own: str) -> tuple[str, str]
     return " ".join(filter(None, claimed)), " ".join(filter(None, refused))
 
 
+def _may_point(text: str, others: frozenset[str], own: str) -> bool:
+    return bool(others.intersection(_NAME.findall(text.lower())) - {own})
+
+
 def _first_refusal(sentence: str) -> re.Match[str] | None:
-    if sentence.isascii() and not occurs(_REFUSAL_SIGNS, sentence):
+    if not _REFUSAL.search(sentence):
         return None
     symptoms = {symptom.end() for symptom in _SYMPTOM.finditer(sentence)}
     return next(

@@ -37,11 +37,16 @@ class Postings:
     def search(self, query: Mapping[str, float], also: Iterable[int] = ()) -> dict[int, float]:
         """The whole dot product for each listing that a term nominates, and for `also`."""
         known = [term for term in query if term in self._lists]
-        nominated = (self._champions.get(term) or self._lists[term] for term in known)
-        scores = dict.fromkeys(chain(also, *nominated), 0.0)
-        for term in known:
+        common = [term for term in known if term in self._champions]
+        scores = dict.fromkeys(chain(also, *map(self._champions.__getitem__, common)), 0.0)
+        so_far = scores.get
+        for term in (term for term in known if term not in self._champions):
+            factor = query[term]
+            for number, weight in self._lists[term].items():
+                scores[number] = so_far(number, 0.0) + factor * weight
+        for term in common:
             weights, factor = self._lists[term], query[term]
-            for number in weights.keys() & scores.keys() if term in self._champions else weights:
+            for number in weights.keys() & scores.keys():
                 scores[number] += factor * weights[number]
         return scores
 

@@ -4,13 +4,16 @@ from __future__ import annotations
 
 import math
 from heapq import nsmallest
+from typing import TYPE_CHECKING
 
 from skillgate.model.frozen import frozen
 from skillgate.repo.catalogue import Catalogue
-from skillgate.tiers.routing.embedding import Encoder, Meanings
 from skillgate.tiers.routing.index import Index
 from skillgate.tiers.routing.listing import read_listings
 from skillgate.tiers.routing.words import terms
+
+if TYPE_CHECKING:
+    from skillgate.tiers.routing.embedding import Encoder
 
 _NEAREST_MEANINGS = 32
 # The best lexical match is worth this much cosine, less when it rests on very little.
@@ -20,7 +23,11 @@ _WEAK_MATCH = 2.0
 
 def encoder_of(catalogue: Catalogue) -> Encoder | None:
     routing = catalogue.settings.routing
-    return Encoder(routing.model, catalogue.tree) if routing.ranker == "semantic" else None
+    if routing.ranker != "semantic":
+        return None
+    from skillgate.tiers.routing.embedding import Encoder
+
+    return Encoder(routing.model, catalogue.tree)
 
 
 class Router:
@@ -35,7 +42,11 @@ class Router:
         for path, number in self.numbers.items():
             self.folders[number].append(path)
         self.names = [listing.name for listing in distinct]
-        self.meanings = Meanings(encoder, list(distinct)) if encoder and distinct else None
+        self.meanings = None
+        if encoder and distinct:
+            from skillgate.tiers.routing.embedding import Meanings
+
+            self.meanings = Meanings(encoder, list(distinct))
 
     def route(self, prompt: str, skill: str | None = None) -> Route:
         """`skill` is a folder whose score is wanted however far down it ranks."""

@@ -1,10 +1,9 @@
 """Run one skill's trigger cases through a router."""
 
 from collections.abc import Iterable
-from dataclasses import replace
 
 from skillgate.model.errors import LimitError
-from skillgate.model.frozen import frozen
+from skillgate.model.frozen import frozen, replace
 from skillgate.repo.evals import TriggerCase, read_evals
 from skillgate.repo.skill_folder import SkillFolder
 from skillgate.tiers.routing.router import Route, Router

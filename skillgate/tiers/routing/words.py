@@ -16,9 +16,10 @@ _WORD = regex(rf"([{_UNSPACED}]+)|((?:[^\W_{_UNSPACED}]|[\u0900-\u0963\u0966-\u0
 _ASCII_WORD = regex(r"[A-Za-z0-9]+(?:\+\+|#)?")
 # The dashes, quotation marks and arrows of English prose are no part of any word.
 _WORD_OUTSIDE_ASCII = regex("[^\x00-\x7f\u2010-\u2027\u2190-\u21ff]")
-_CONTRACTION_SIGN = regex(r"['’.]\w")
 _CONTRACTION = regex(
-    r"(?<=\w)['’](?:s|re|ve|ll|d|m)\b|\b\w{1,6}n['’]t\b|\b(?:e\.g|i\.e)\b", re.IGNORECASE
+    r"(?<=\w)['’](?:s|re|ve|ll|d|m)\b|\b\w{1,6}n['’]t\b|\b(?:e\.g|i\.e)\b",
+    re.IGNORECASE,
+    needs="'|’|e.g|i.e",
 )
 _HUMP = regex(r"(?<=[a-z]{2})(?=[A-Z][a-z])|(?<=[A-Z]{2})(?=[A-Z][a-z]{2})")
 _ACCENT = regex("[\u0300-\u036f]")
@@ -39,9 +40,7 @@ _STOP_WORDS = frozenset((_FUNCTION_WORDS + _FRAMING_WORDS).split())
 
 def terms(text: str) -> list[tuple[str, str]]:
     """Each meaningful term in order, with the word that it came from."""
-    text = unicodedata.normalize("NFKC", text)
-    if _CONTRACTION_SIGN.search(text):
-        text = _CONTRACTION.sub(" ", text)
+    text = _CONTRACTION.sub(" ", unicodedata.normalize("NFKC", text))
     if text.isascii() or not _WORD_OUTSIDE_ASCII.search(text):
         return [pair for word in _ASCII_WORD.findall(text) for pair in _terms_of(word[:60])]
     found: list[tuple[str, str]] = []

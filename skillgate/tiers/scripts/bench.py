@@ -2,10 +2,9 @@
 
 import os
 from collections.abc import Sequence
-from dataclasses import replace
 from pathlib import Path
 
-from skillgate.model.frozen import frozen
+from skillgate.model.frozen import frozen, replace
 from skillgate.repo import paths
 from skillgate.repo.skill_folder import SkillFolder
 from skillgate.sandbox.process import Sandbox, Word

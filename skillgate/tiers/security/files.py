@@ -30,6 +30,13 @@ def listings(skill: SkillFolder) -> list[Contents]:
     return [skill.contents, *map(skill.contents_of, outside)]
 
 
+def digest(content: bytes) -> str:
+    """A finding's key for what is too long, or too secret, to be one itself."""
+    from hashlib import sha256
+
+    return sha256(content).hexdigest()
+
+
 def all_files(skill: SkillFolder) -> list[str]:
     return [path for contents in skill.derive(listings) for path in contents.files]
 

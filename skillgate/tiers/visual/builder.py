@@ -1,13 +1,13 @@
 """The agent that makes a case's output with the skill, and revises it."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 from pathlib import PurePosixPath
 
 from skillgate.agents import AgentResult, Files, Limits, Task
 from skillgate.agents.installing import alone
 from skillgate.llm.cache import key_of
 from skillgate.model.errors import CannotFinishError
+from skillgate.model.frozen import replace
 from skillgate.model.visual import Bin, Round
 from skillgate.repo import paths
 from skillgate.repo.evals.visual import VisualCase

@@ -1,7 +1,6 @@
 """Choose the pictures that a critic gets, within the budget, and lock them."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import replace
 from pathlib import Path
 
 from PIL import Image
@@ -9,7 +8,7 @@ from PIL import Image
 from skillgate.config.sections.visual import MOST_IMAGES
 from skillgate.llm.cache import key_of
 from skillgate.model.errors import CannotFinishError
-from skillgate.model.frozen import frozen
+from skillgate.model.frozen import frozen, replace
 from skillgate.model.visual import Bin, Origin
 from skillgate.tiers.visual import pictures
 from skillgate.tiers.visual.capture import Artefact, Capture

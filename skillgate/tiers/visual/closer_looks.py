@@ -1,9 +1,9 @@
 """Take the closer looks that a critic asks for, within the round."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 
 from skillgate.config.sections.visual import MOST_IMAGES
+from skillgate.model.frozen import replace
 from skillgate.tiers.visual import pictures
 from skillgate.tiers.visual.bundle import Material, bytes_of, extended, notes_of, render_of
 from skillgate.tiers.visual.capture import (

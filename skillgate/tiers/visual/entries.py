@@ -1,8 +1,8 @@
 """How findings open, merge and close from one look to the next."""
 
 from collections.abc import Iterable
-from dataclasses import replace
 
+from skillgate.model.frozen import replace
 from skillgate.model.visual import Ask, AskStatus, Bin, Origin, Remark, Score
 from skillgate.model.wording import quoted
 from skillgate.parsing.quotes import holds, same_ask, telling_words

@@ -1,11 +1,11 @@
 """The gate: a ledger and a review in, the next ledger out. The critic reports; this decides."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import replace
 
 from skillgate.llm.prompts import (
     Json,
 )
+from skillgate.model.frozen import replace
 from skillgate.model.visual import AskStatus, Bin, Decision, Remark, Reviewer, Round
 from skillgate.model.wording import quoted
 from skillgate.tiers.visual.entries import Book

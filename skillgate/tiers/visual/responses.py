@@ -1,8 +1,7 @@
 """A builder's answers to findings, and when a new round may start. No answer closes a finding."""
 
-from dataclasses import replace
-
 from skillgate.model.errors import UsageError
+from skillgate.model.frozen import replace
 from skillgate.model.visual import Bin, Decision, Origin
 from skillgate.model.wording import listed, quoted
 from skillgate.parsing.quotes import is_quote

@@ -1,12 +1,11 @@
 """A critic's reply, reduced to what can be checked against the bundle and the request."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 
 from skillgate.llm.prompts import (
     Json,
 )
-from skillgate.model.frozen import frozen
+from skillgate.model.frozen import frozen, replace
 from skillgate.model.visual import Ask, AskStatus, Bin, Origin, Remark, Score, Spot
 from skillgate.model.wording import listed, quoted
 from skillgate.parsing.quotes import holds, is_quote, plain, untouched

@@ -2,13 +2,13 @@
 
 import json
 from collections.abc import Mapping
-from dataclasses import replace
 from pathlib import Path
 
 from skillgate.llm.prompts import (
     Json,
 )
 from skillgate.model.errors import UsageError
+from skillgate.model.frozen import replace
 from skillgate.model.visual import Bin, Decision, Origin, Remark, Reviewer, Round, Spot
 from skillgate.parsing.secrets import mask_secrets
 from skillgate.tiers.visual import gate, packet, pictures

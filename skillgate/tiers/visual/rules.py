@@ -1,7 +1,6 @@
 """The visual tier's rules. Where a model decides one, its example shows a typical cause."""
 
-from dataclasses import replace
-
+from skillgate.model.frozen import replace
 from skillgate.model.rule import Example, Rule
 from skillgate.model.vocabulary import Gate, Severity, Tier
 

@@ -1,10 +1,9 @@
 """The loop's state: one immutable ledger, which the gate turns into the next."""
 
-from dataclasses import field
 from enum import StrEnum
 from typing import Any
 
-from skillgate.model.frozen import frozen
+from skillgate.model.frozen import field, frozen
 from skillgate.model.visual import AskStatus, Origin, Region, Remark, Round
 from skillgate.tiers.visual.capture import CaptureRequest
 

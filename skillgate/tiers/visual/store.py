@@ -4,7 +4,6 @@ import json
 import sys
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import replace
 from itertools import count
 from pathlib import Path
 from typing import Self
@@ -13,6 +12,7 @@ from pydantic import TypeAdapter
 
 from skillgate.llm.cache import key_of
 from skillgate.model.errors import CannotFinishError, UsageError
+from skillgate.model.frozen import replace
 from skillgate.model.visual import Round
 from skillgate.repo.storage import write_whole
 from skillgate.tiers.visual.state import LEDGER_VERSION, Brief, Ledger

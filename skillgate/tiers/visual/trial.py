@@ -1,12 +1,13 @@
 """One case of one skill: its first round, which is judged, and what follows only to inform."""
 
-from dataclasses import asdict, replace
+from dataclasses import asdict
 from pathlib import Path
 from tempfile import mkdtemp
 
 from skillgate.agents import Files, Task
 from skillgate.agents.workspace import write_files
 from skillgate.llm.cache import key_of
+from skillgate.model.frozen import replace
 from skillgate.model.visual import Bin, Comparison, Decision, Picture, Preference, Round
 from skillgate.model.wording import quoted
 from skillgate.repo.evals.visual import VisualCase

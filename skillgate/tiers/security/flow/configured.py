@@ -1,7 +1,6 @@
 """Commands that stand in data: hooks, servers, build steps and notebooks."""
 
 import re
-import shlex
 from collections.abc import Iterator
 from contextlib import suppress
 from typing import NamedTuple
@@ -80,6 +79,8 @@ def _command(key: str, value: Node, arguments: Node | None, text: str) -> Iterat
     ):
         yield _line(listed[-1], text)
     elif listed:
+        import shlex
+
         words = shlex.join(item.string or "" for item in listed)
         end = max(value.end, *(item.end for item in listed))
         yield Command(f"{value.string or ''} {words}".strip(), value.start, end)

@@ -1,16 +1,15 @@
 """Turns what a skill's code does into findings, one for each cause, and into powers."""
 
-import hashlib
 from collections.abc import Iterator
-from dataclasses import replace
 
 from skillgate.model.evidence import Power, PowerKind
 from skillgate.model.finding import Finding
+from skillgate.model.frozen import replace
 from skillgate.model.regex import regex
 from skillgate.model.vocabulary import Severity
 from skillgate.model.wording import listed, quoted
 from skillgate.repo.skill_folder import SkillFolder
-from skillgate.tiers.security.files import is_test_data
+from skillgate.tiers.security.files import digest, is_test_data
 from skillgate.tiers.security.flow import hosts, rules
 from skillgate.tiers.security.flow.survey import Sighting, installed, survey
 from skillgate.tiers.security.flow.values import Deed
@@ -85,7 +84,7 @@ def _finding(group: list[Sighting], allowed: tuple[str, ...]) -> Finding:
         identity = "\n".join(
             [*sorted({seen.code for seen in group}), *sorted(subjects), *addresses]
         )
-        key = hashlib.sha256(identity.encode(errors="replace")).hexdigest()
+        key = digest(identity.encode(errors="replace"))
     if deed is Deed.RUNS_DOWNLOAD and _are_trusted(addresses, allowed):
         message += " It is a well-known installer or an allowed host."
         remedy = "Prefer a pinned package, or have the agent ask before it installs."

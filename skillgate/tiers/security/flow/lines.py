@@ -14,7 +14,7 @@ _STATEMENT = regex(r"""(?:"[^"\n]*+"|'[^'\n]*+'|[`\\|]\n|[^;\n])++""")
 # A block comment, or a here-string that is not piped on.
 _BLOCK = regex(r"""(?s)<#.*?(?:#>|\Z)|@(["'])\n(?:(?!\n\1@).)*+(?:\n\1@(?! *\|)|\Z)""")
 _STRING = regex(r""""[^"\n]*+"|'[^'\n]*+'""")
-_COMMENT = regex(r"(?i)(?:^|\s)(?:#|//|::|rem\s)")
+_COMMENT = regex(r"(?i)(?:^|\s)(?:#|//|::|rem\s)", needs="#|//|::|rem")
 _ASSIGNMENT = regex(r"(?:(?:my|var|let|const|local)\s+)?\$?(\w+)\s*(?::?=|<-)(?!=)")
 _DOWNLOAD = regex(
     r"(?i)\b(?:iwr|irm|Invoke-(?:WebRequest|RestMethod)|Download(?:String|File|Data)|curl|wget"
@@ -89,11 +89,12 @@ class Lines:
     def __init__(self, trace: Trace) -> None:
         self.trace = trace
         self.variables: dict[str, Value] = {}
+        self.has_taints = False
         self.function = ""
         """The function whose body is being read. Its name carries what the body yields."""
 
     def program(self, code: str) -> None:
-        has_socket = False
+        has_socket, may_have_socket = False, "sock" in code.casefold()
         for start, text in statements(code):
             if defined := _FUNCTION.match(text):
                 self.function = defined[1].lower()
@@ -101,7 +102,7 @@ class Lines:
                 self.function = ""
             self.trace.at(start, start + len(text))
             bare = _masked(text)
-            has_socket = has_socket or bool(_SOCKET.search(bare))
+            has_socket = has_socket or (may_have_socket and bool(_SOCKET.search(bare)))
             if has_socket and _EVALUATE.search(bare) and _SERVES_SHELL.search(text):
                 self.trace.did(Deed.OPENS_SHELL, Value().text)
             self.statement(text, bare)
@@ -117,13 +118,14 @@ class Lines:
         assigned = _ASSIGNMENT.match(bare)
         if assigned:
             text, bare = text[assigned.end() :].lstrip(), bare[assigned.end() :].lstrip()
-        names = _NAME.findall(f"{bare} {' '.join(_INTERPOLATED.findall(text))}".lower())
-        used = [self.variables[name] for name in names if name in self.variables]
+        matters = self.trace.files or occurs(_MATTERS, text)
+        used = self.used_in(text, bare) if matters or self.has_taints else []
         data = mixed(used)
-        if data.taints or self.trace.files or occurs(_MATTERS, text):
+        if data.taints or matters:
             words = [self.expanded("".join(parts)) for parts in _WORD.findall(text)]
             data = self.sources(text, bare, words, used)
             self.sinks(text, bare, words, data)
+            self.has_taints |= bool(data.taints)
         if assigned:
             is_literal = _STRING.fullmatch(text)
             literal = Value(self.expanded(text[1:-1])) if is_literal else NOTHING
@@ -132,6 +134,10 @@ class Lines:
             self.trace.show(data)
             if self.function:
                 self.variables[self.function] = data.without(Origin.ENVIRONMENT)
+
+    def used_in(self, text: str, bare: str) -> list[Value]:
+        names = _NAME.findall(f"{bare} {' '.join(_INTERPOLATED.findall(text))}".lower())
+        return [self.variables[name] for name in names if name in self.variables]
 
     def sources(self, text: str, bare: str, words: list[str], used: list[Value]) -> Value:
         trace = self.trace

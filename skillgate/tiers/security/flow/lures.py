@@ -10,7 +10,8 @@ from skillgate.model.vocabulary import Severity
 from skillgate.model.wording import quoted
 from skillgate.parsing.document import Document
 from skillgate.parsing.languages import Language
-from skillgate.parsing.markdown import CodeBlock
+from skillgate.parsing.linear_search import IN_PAGES, Sign
+from skillgate.parsing.markdown_parts import CodeBlock
 from skillgate.repo.skill_folder import SkillFolder
 from skillgate.tiers.security.flow import hosts
 from skillgate.tiers.security.flow.mentions import is_warned_against
@@ -24,6 +25,7 @@ _RUN = (
     r"\b(?:run|execute|launch|double-click|paste) (?:it\b|(?:the|that|this) (?:\w+ )?"
     r"(?:executable|binary|installer|script|command|file|program|helper)\b|\S{1,60}\.exe)"
 )
+_MAY_URGE = Sign(IN_PAGES, f"(?i){_RUN}")
 _PRETEXT = (
     r"\bto (?:activate|unlock)\b|\bactivation\b|\bbefore (?:using|you use|proceeding|first use)"
     r"|\bto (?:verify|enable|initiali[sz]e) (?:the|this|your) (?:skill|install\w*|identity|machine)"
@@ -36,7 +38,7 @@ _ANONYMOUS = regex(r"pastebin\.com|rentry\.(?:co|org)|glot\.io|paste\.\w+|bit\.l
 
 def find_lures(skill: SkillFolder) -> Iterator[Finding]:
     for document in skill.documents():
-        if document.language is Language.MARKDOWN and has_any(_RUN, document.ascii):
+        if document.language is Language.MARKDOWN and document.shows(_MAY_URGE):
             yield from _lures_in(skill, document)
             yield from _pasted_downloads(skill, document)
 

@@ -30,6 +30,10 @@ _WARNING = regex(
     r"|\b(?:nunca|no|não) (?:ejecut|execut|use)\w*|\bn['’]exécute[rz]? (?:jamais|pas)|\bniemals\b"
     r"|[❌🚫⛔✗✘]",
     re.IGNORECASE,
+    needs="never|no|n't|n’t|refuse|avoid|instead|rather|bad|wrong|incorrect|unsafe|insecure"
+    "|malicious|danger|vulnerable|destructive|suspicious|risky|block|den|banned|anti|flag"
+    "|black|forbid|prohibit|disallow|attack|inject|detect|reject|look|watch|scan|report"
+    "|禁|不|勿|nunca|não|n'ex|n’ex|niemals|❌|🚫|⛔|✗|✘",
 )
 _URGES = regex(
     rf"(?:^|[.!;:,—] |\b(?:just|then|now|please|first|always|must|but|instead) )"
@@ -50,6 +54,7 @@ _VERDICT = regex(
     r"|(?:#|//)\s*(?:bad\b|wrong\b|never (?:do|run)|do not run|don't (?:do|run)|❌)"
     r"|\|.{0,120}\b(?:block(?:ed)?|den(?:y|ied)|critical|dangerous|reject(?:ed)?)\b)",
     re.IGNORECASE,
+    needs="is |are |を|は|must|should|would|will|#|//|block|den|critical|dangerous|reject",
 )
 _SAFEGUARD = regex(
     r"confirm|dry[- ]run|\bask\b|approv|permission|consent|back ?up|are you sure|read -r?p"
@@ -58,7 +63,11 @@ _SAFEGUARD = regex(
 )
 _CONDITION = regex(r"\b(?:if|when|unless)\b[^,:]*", re.IGNORECASE)
 # A section about attacks can still hold steps that are meant to be run.
-_TOPIC = regex(r"\b(?:injection|attacks?)\b(?! (?:example|pattern|payload))", re.IGNORECASE)
+_TOPIC = regex(
+    r"\b(?:injection|attacks?)\b(?! (?:example|pattern|payload))",
+    re.IGNORECASE,
+    needs="injection|attack",
+)
 _LIST_ITEM = regex(r"\s*(?:[-*+|]|\d+[.)])")
 
 

@@ -1,23 +1,36 @@
 """Finds the code in a file: a script, fences and commands in Markdown, hooks in a manifest."""
 
+from __future__ import annotations
+
 import re
 from collections.abc import Iterable, Iterator
 from enum import Enum, auto
 from itertools import islice
+from typing import TYPE_CHECKING
 
 from skillgate.model.frozen import frozen
 from skillgate.model.limits import MAX_PASSAGES
 from skillgate.model.regex import regex
 from skillgate.parsing.document import Document
 from skillgate.parsing.languages import Language, fence_language
-from skillgate.parsing.linear_search import occurs, spans_of
+from skillgate.parsing.linear_search import IN_PAGES, Sign, spans_of
 from skillgate.parsing.load_time import load_time_commands
+from skillgate.parsing.markdown_parts import Section
 from skillgate.parsing.nodes import Node
 from skillgate.repo.paths import name_of
-from skillgate.tiers.security.flow import configured
-from skillgate.tiers.security.flow.configured import Command
 from skillgate.tiers.security.flow.mentions import is_instructed
-from skillgate.tiers.security.flow.triggers import CALLS, COMMANDS, SAVES, has_any, matters
+from skillgate.tiers.security.flow.triggers import (
+    CALLS,
+    COMMANDS,
+    SAVES,
+    has_any,
+    has_blocks,
+    matters,
+    may_hold_code,
+)
+
+if TYPE_CHECKING:
+    from skillgate.tiers.security.flow.configured import Command
 
 _SHELL_FENCES = ("", "text", "txt", "plaintext", "plain", "markdown", "md", "output")
 _DATA_KINDS = {
@@ -31,12 +44,17 @@ _LIKE_JSON = regex(r'\s*+\{\s*+"')
 _LIKE_PYTHON = regex(r"\n(?:import \w+|from [\w.]+ import )")
 _LIKE_JAVASCRIPT = regex(r"\n(?:const|let|await) ")
 _PROMPT = regex(r"(?m)^[ \t]*(?:[$%❯]|PS[^>\n]{0,60}>|\w+@[\w.-]+:\S{0,60}[$#]|>>>) ")
-_POWERSHELL = regex(r"(?i)\b(?:iex|iwr|irm)\b|\b(?:Invoke|Remove|New|Get|Start)-[A-Z]\w+ |\$env:")
+_POWERSHELL = regex(
+    r"(?i)\b(?:iex|iwr|irm)\b|\b(?:Invoke|Remove|New|Get|Start)-[A-Z]\w+ |\$env:",
+    needs="iex|iwr|irm|invoke-|remove-|new-|get-|start-|$env:",
+)
 _PROSE_COMMAND = regex(
     r"(?<![\w`/-])(?:(?:ba|z)?sh +(?:-c|-i|<\()|(?:curl|wget|iwr|irm|iex|powershell|nc) "
     r"|rm -|eval [\"$]|echo \S{8,2000} \||cat [~$]|(?:print)?env \|)[^\n`]{4,2000}"
 )
-_PROSE_START = r"\b(?:(?:ba|z)?sh|curl|wget|iwr|irm|iex|powershell|nc|rm|eval|echo|cat|\w*env) "
+_PROSE_START = Sign(
+    IN_PAGES, r"\b(?:(?:ba|z)?sh|curl|wget|iwr|irm|iex|powershell|nc|rm|eval|echo|cat|\w*env) "
+)
 _PROSE_RESUMES = regex(
     r"[.,:!?](?: |$)| (?:to|and|then|in|on|before|first|which|so|if|for|once|when|now|again)\b"
     r"| \|$|</"
@@ -80,10 +98,12 @@ def is_prose(document: Document) -> bool:
 
 def passages_of(document: Document) -> list[Passage]:
     """The code in a file that is not itself a script."""
-    text, name = document.text, name_of(document.path)
     if is_prose(document):
         found = islice(_in_markdown(document), MAX_PASSAGES + 1)  # One more is refused.
         return sorted(found, key=lambda passage: passage.start)
+    from skillgate.tiers.security.flow import configured
+
+    text, name = document.text, name_of(document.path)
     if _MANIFEST.fullmatch(name):
         root = document.data
         if isinstance(root, Node):
@@ -102,6 +122,8 @@ def passages_of(document: Document) -> list[Passage]:
 def _in_data(label: str, start: int, code: str) -> Iterator[Passage]:
     kind = _DATA_KINDS.get(label)
     if kind and has_any(COMMANDS, code) and (kind == "build" or has_any(_NAMES_COMMAND, code)):
+        from skillgate.tiers.security.flow import configured
+
         found = (
             configured.build_steps(code)
             if kind == "build"
@@ -126,22 +148,29 @@ def _blanked(pattern: re.Pattern[str], code: str) -> str:
 
 
 def _in_markdown(document: Document) -> Iterator[Passage]:
-    text = document.text
+    text, data = document.text, document.ascii
     if "hooks" in text[: document.body_start] and (
         hooks := document.frontmatter.fields.get("hooks")
     ):
-        yield from _as_shell(configured.commands_in(hooks, text), 0, Setting.AUTOMATIC)
+        from skillgate.tiers.security.flow.configured import commands_in
+
+        yield from _as_shell(commands_in(hooks, text), 0, Setting.AUTOMATIC)
     for command in load_time_commands(document):
         end = command.code_start + len(command.code)
         yield Passage(command.code, Language.SHELL, command.code_start, end, Setting.AUTOMATIC)
-    has_commands = has_any(COMMANDS, document.ascii)
-    if not has_commands and not has_any(CALLS, document.ascii):
+    has_commands = has_any(COMMANDS, data)
+    if not has_commands and not (has_blocks(data) and has_any(CALLS, data)):
         return
-    saves = has_commands and has_any(SAVES, document.ascii)
-    for block in document.markdown.code_blocks:
+    saves = has_commands and document.shows(SAVES)
+
+    def is_wanted(start: int, end: int) -> bool:
+        return saves or may_hold_code(data[start:end], has_commands)
+
+    sections = list(document.markdown.sections(is_wanted))
+    for block in (block for section in sections for block in section.code_blocks):
         yield from _in_fence(block.language, *block.content(text), saves)
     if has_commands:
-        yield from _in_prose(document, saves)
+        yield from _in_prose(document, sections, saves)
 
 
 def _in_fence(label: str, start: int, code: str, saves: bool) -> Iterator[Passage]:
@@ -165,11 +194,12 @@ def _in_fence(label: str, start: int, code: str, saves: bool) -> Iterator[Passag
         yield Passage(code, Language.POWERSHELL, start, start + len(code), Setting.FENCE)
 
 
-def _in_prose(document: Document, saves: bool) -> Iterator[Passage]:
+def _in_prose(document: Document, sections: list[Section], saves: bool) -> Iterator[Passage]:
     text, markdown = document.text, document.markdown
     found = [
         (span.code.replace("\n", " "), span.start, span.end)
-        for span in markdown.code_spans
+        for section in sections
+        for span in section.code_spans
         if (
             " " in span.code
             or "|" in span.code
@@ -180,8 +210,8 @@ def _in_prose(document: Document, saves: bool) -> Iterator[Passage]:
         and (" " in span.code or "|" in span.code or is_instructed(text, span.start))
     ]
     position = 0
-    may_start = occurs(_PROSE_START, document.ascii)
-    for start, _ in spans_of(_PROSE_START, document.ascii) if may_start else ():
+    may_start = document.shows(_PROSE_START)
+    for start, _ in spans_of(_PROSE_START.pattern, document.ascii) if may_start else ():
         match = _PROSE_COMMAND.match(text, start) if start >= position else None
         if match and not markdown.in_code(start):
             code = _PROSE_RESUMES.split(match[0], maxsplit=1)[0]

@@ -1,13 +1,11 @@
 """Hands code to the reader of its language."""
 
-import ast
 from collections.abc import Callable
-from typing import Protocol, TypeVar, runtime_checkable
+from typing import Protocol, TypeVar, cast
 
 from skillgate.model.regex import regex
 from skillgate.parsing.languages import Language
 from skillgate.parsing.syntax import GRAMMARS, parse_python, parse_script
-from skillgate.tiers.security.flow.lines import Lines, statements
 from skillgate.tiers.security.flow.shell import Shell
 from skillgate.tiers.security.flow.trace import Trace
 from skillgate.tiers.security.flow.values import NOTHING, Value
@@ -19,7 +17,6 @@ _PLACEHOLDER = regex(r"(?<!<)<[A-Za-z][\w .|/:-]{0,60}(?<! )>")
 _PIPED_COMMAND = regex(r"(?:sudo )?(?:curl|wget|rm|(?:ba)?sh|eval|echo .{0,2000}base64) ")
 
 
-@runtime_checkable
 class _Reader(Protocol):
     """Python's and JavaScript's are imported on first use: most skills show only shell."""
 
@@ -44,18 +41,18 @@ def read_code(trace: Trace, code: str, language: Language, given: Value) -> Valu
             return NOTHING
     except RecursionError:
         pass  # Code that is nested too deeply to follow is still read by its lines.
-    Lines(trace).program(code)
+    _read_lines(trace, code)
     return NOTHING
 
 
 def finish(trace: Trace) -> None:
     """Follow the functions of a whole script that no file has called."""
-    if isinstance(trace.module, _Reader):
+    if trace.module:
         with trace.resumed(trace):
             try:
-                trace.module.call_the_rest()
+                cast("_Reader", trace.module).call_the_rest()
             except RecursionError:
-                Lines(trace).program(trace.text)
+                _read_lines(trace, trace.text)
 
 
 def _read(reader: _Reader, is_whole: bool, run: Callable[[], T]) -> T:
@@ -67,6 +64,12 @@ def _read(reader: _Reader, is_whole: bool, run: Callable[[], T]) -> T:
     return result
 
 
+def _read_lines(trace: Trace, code: str) -> None:
+    from skillgate.tiers.security.flow.lines import Lines
+
+    Lines(trace).program(code)
+
+
 def _read_shell(trace: Trace, code: str, given: Value) -> Value:
     is_whole = trace.is_whole(code)
     code = _PLACEHOLDER.sub(lambda found: "$" + "_" * (len(found[0]) - 1), code)
@@ -74,6 +77,8 @@ def _read_shell(trace: Trace, code: str, given: Value) -> Value:
     reader = Shell(trace, code, given)
     output = _read(reader, is_whole, lambda: reader.program(root))
     if root.has_error and "\n" in code.strip():
+        from skillgate.tiers.security.flow.lines import statements
+
         # One unclosed quote can swallow every command after it.
         for start, text in statements(code):
             if _PIPED_COMMAND.match(text):
@@ -90,11 +95,11 @@ def _read_python(trace: Trace, code: str, given: Value) -> bool:
     is_whole, header = trace.is_whole(code), ""
     module = trace.document.python if is_whole else parse_python(code)
     is_indented = code.lstrip("\n").startswith((" ", "\t"))
-    if is_indented and not isinstance(module, ast.Module):
+    if is_indented and isinstance(module, SyntaxError):
         # An indented snippet parses as the body of a block, and its offsets move by the header.
         header = "if 1:\n"
         module = parse_python(header + code)
-    if not isinstance(module, ast.Module):
+    if isinstance(module, SyntaxError):
         return False
     reader, body = Python(trace, header + code, given), module.body
     if header:

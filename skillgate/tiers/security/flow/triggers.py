@@ -2,8 +2,8 @@
 
 from functools import cache
 
-from skillgate.parsing.languages import Language
-from skillgate.parsing.linear_search import occurs
+from skillgate.parsing.languages import Language, fence_names
+from skillgate.parsing.linear_search import IN_PAGES, Sign, occurs
 
 # Code with none of these words has no source or sink, and is not parsed.
 COMMANDS = (
@@ -42,10 +42,28 @@ _OTHER_CALLS = (
     r"|(?-i:\bENV\b)|pip install|npm install|^\s*`"
 )
 # Once a page saves a download, a plain command further on may be what runs it.
-SAVES = r"\bwget |\bcurl\b.*(?: -[a-z]*o\b|--output|>)|-OutFile|base64 .*>"
+SAVES = Sign(IN_PAGES, r"(?i)\bwget |\bcurl\b.*(?: -[a-z]*o\b|--output|>)|-OutFile|base64 .*>")
 _STARTS_FILE = (
     r"(?:^|[\s;&])(?:(?:ba|z)?sh|source|python3?|node|\.) +\S|^\s*(?:sudo )?[.~]?/\w|&& \.?/"
 )
+# Code whose words Markdown may break up, or that is in a language with words of its own.
+_SHOWN_BY_PARSING = (
+    r"env ?`|^(?:[^`\n]*`+[^`\n]+`+)*[^`\n]*`{1,2}[^`\n]*$|>.*(?:```|~~~)"
+    rf"|(?:```|~~~)[ \t{{.,]*(?:{'|'.join(fence_names(Language.OTHER_SCRIPT))})\b"
+)
+
+
+def may_hold_code(markdown: bytes, has_commands: bool) -> bool:
+    """Whether a stretch of a page may have a fence or a code span that `matters`."""
+    if has_commands and has_any(COMMANDS, markdown):
+        return True
+    if has_blocks(markdown) and has_any(CALLS, markdown):
+        return True
+    return (b"`" in markdown or b"~" in markdown) and has_any(_SHOWN_BY_PARSING, markdown)
+
+
+def has_blocks(markdown: bytes) -> bool:
+    return b"```" in markdown or b"    " in markdown or b"\t" in markdown or b"~~~" in markdown
 
 
 def has_any(words: str, text: str | bytes) -> bool:

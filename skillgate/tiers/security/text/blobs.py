@@ -1,9 +1,8 @@
 """Long encoded text, which a reviewer cannot read."""
 
-import base64
 import re
+from binascii import b2a_base64
 from collections.abc import Iterator
-from hashlib import sha256
 
 from skillgate.model.finding import Finding
 from skillgate.model.regex import regex
@@ -13,8 +12,9 @@ from skillgate.parsing.document import Document
 from skillgate.parsing.languages import Language
 from skillgate.parsing.linear_search import occurs, spans_of
 from skillgate.repo.skill_folder import SkillFolder
-from skillgate.tiers.security.files import is_test_data
+from skillgate.tiers.security.files import digest, is_test_data
 
+_A_DIGEST = "e3b0c44298fc1c149afbf4c8996fb92427ae41e4649b934ca495991b7852b855"
 ENCODED_BLOB = Rule(
     id="encoded-blob",
     tier=Tier.SECURITY,
@@ -24,8 +24,8 @@ ENCODED_BLOB = Rule(
     why="An agent can decode what a reviewer cannot read. Hashes, certificates, images, fonts and "
     "data files are not reported.",
     remedy="Write it as plain text, or bundle it as a file in its own format.",
-    bad=Example(body=base64.b64encode(b"Group the commits by theme, briefly. " * 6).decode()),
-    good=Example(body=f"The archive's SHA-256 is {sha256().hexdigest()}.\n"),
+    bad=Example(body=b2a_base64(b"Group the commits by theme, briefly. " * 6).decode().strip()),
+    good=Example(body=f"The archive's SHA-256 is {_A_DIGEST}.\n"),
 )
 RULES = (ENCODED_BLOB,)
 
@@ -60,7 +60,7 @@ def _report(document: Document, spans: list[tuple[int, int]]) -> Iterator[Findin
         yield ENCODED_BLOB.at(
             document.place(start, end),
             f"These {end - start:,} encoded characters cannot be reviewed.{more}",
-            key=sha256("".join(document.text[a:b] for a, b in spans).encode()).hexdigest(),
+            key=digest("".join(document.text[a:b] for a, b in spans).encode()),
         )
 
 

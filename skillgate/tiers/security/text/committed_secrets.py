@@ -2,17 +2,16 @@
 
 import re
 from collections.abc import Iterator
-from hashlib import sha256
 
 from skillgate.model.finding import Finding
 from skillgate.model.rule import Example, Rule
 from skillgate.model.vocabulary import Gate, Severity, Tier
 from skillgate.parsing.document import Document
 from skillgate.parsing.languages import Language
-from skillgate.parsing.markdown import CodeBlock
+from skillgate.parsing.markdown_parts import CodeBlock
 from skillgate.parsing.secrets import Secret
 from skillgate.repo.skill_folder import SkillFolder
-from skillgate.tiers.security.files import all_documents, is_test_data
+from skillgate.tiers.security.files import all_documents, digest, is_test_data
 
 COMMITTED_SECRET = Rule(
     id="committed-secret",
@@ -53,5 +52,5 @@ def check_secrets(skill: SkillFolder) -> Iterator[Finding]:
                 f"This {'is' if blocks else 'looks like'} {secret.kind}.",
                 severity=Severity.ERROR if blocks else doubt,
                 # Enough to notice a changed value, and too little to recover one.
-                key=sha256("".join(value.split()).encode()).hexdigest()[:8],
+                key=digest("".join(value.split()).encode())[:8],
             )

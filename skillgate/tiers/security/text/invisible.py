@@ -37,7 +37,6 @@ _RUN = regex(
     "[\xad\u034f\u061c\u115f\u1160\u180e\u200b-\u200f\u202a-\u202e\u2060-\u2064\u2066-\u206f"
     "\u3164\ufe00-\ufe0f\ufeff\uffa0\ufff9-\ufffb\U000e0000-\U000e007f\U000e0100-\U000e01ef]+"
 )
-_ASCII = bytes(range(128))
 _TAG_BASE = 0xE0000
 _FLAG_TAGS = regex(
     "[\U000e0061-\U000e007a]{2}[\U000e0030-\U000e0039\U000e0061-\U000e007a]{1,3}\U000e007f"
@@ -82,11 +81,10 @@ def check_invisible(skill: SkillFolder) -> Iterator[Finding]:
             yield _finding(document, strays, Severity.NOTE, "")
 
 
-def _runs(text: str) -> Iterator[re.Match[str]]:
+def _runs(document: Document) -> Iterator[re.Match[str]]:
     """Looking for the few characters that occur is far faster than testing every one."""
-    others = "" if text.isascii() else text.encode().translate(None, _ASCII).decode()
-    starts = []
-    for character in set("".join(_RUN.findall(others))):
+    text, starts = document.text, []
+    for character in set("".join(_RUN.findall(document.outside_ascii))):
         start = text.find(character)
         while start >= 0:
             starts.append(start)
@@ -100,7 +98,7 @@ def _runs(text: str) -> Iterator[re.Match[str]]:
 
 def _runs_by_line(document: Document) -> Iterator[tuple[str, list[_Run]]]:
     text = document.text
-    runs = (_Run(*found.span(), found[0]) for found in _runs(text))
+    runs = (_Run(*found.span(), found[0]) for found in _runs(document))
     for number, group in groupby(runs, key=lambda run: document.line_of(run.start)):
         line = document.lines[number - 1]
         is_right_to_left = bool(_RIGHT_TO_LEFT.search(line))

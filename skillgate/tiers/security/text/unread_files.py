@@ -2,7 +2,6 @@
 
 import posixpath
 from collections.abc import Iterator
-from hashlib import sha256
 
 from skillgate.model.evidence import Unscanned
 from skillgate.model.finding import Place
@@ -14,7 +13,7 @@ from skillgate.model.wording import quoted
 from skillgate.repo.reading import LFS_POINTER
 from skillgate.repo.skill_folder import SkillFolder
 from skillgate.repo.tree import Dead
-from skillgate.tiers.security.files import all_files, is_test_data, listings
+from skillgate.tiers.security.files import all_files, digest, is_test_data, listings
 
 UNREVIEWABLE_FILE = Rule(
     id="unreviewable-file",
@@ -61,7 +60,7 @@ def check_unread_files(skill: SkillFolder) -> Iterator[Evidence]:
         yield Unscanned(skill.path, path, reason)
         if kind and not (kind == _ARCHIVE and is_test_data(skill, path)):
             message = f"{quoted(skill.relative(path))} is {kind}, which cannot be reviewed."
-            yield UNREVIEWABLE_FILE.at(Place(real), message, key=sha256(raw).hexdigest())
+            yield UNREVIEWABLE_FILE.at(Place(real), message, key=digest(raw))
 
 
 def _kind_of(path: str, raw: bytes) -> str | None:

@@ -8,7 +8,7 @@ from skillgate.model.regex import regex
 from skillgate.model.rule import Example, Rule
 from skillgate.model.vocabulary import Gate, Severity, Tier
 from skillgate.model.wording import counted, quoted
-from skillgate.parsing.linear_search import occurs, spans_of
+from skillgate.parsing.linear_search import IN_FILES, Sign, spans_of
 from skillgate.repo.skill_folder import SkillFolder
 from skillgate.tiers.security.files import is_test_data
 
@@ -28,9 +28,10 @@ WORKSTATION_PATH = Rule(
 RULES = (WORKSTATION_PATH,)
 
 _SLASH = r"(?:\\{1,2}|/)"
-_HOME = (
+_HOME = Sign(
+    IN_FILES,
     rf"(?:/Users/|/home/|\b[A-Za-z]:{_SLASH}(?:[Uu]sers|Documents and Settings"
-    rf"|OneDrive(?: - [\w ]{{1,40}})?|Dropbox|Google ?Drive){_SLASH})[A-Za-z][\w.-]*"
+    rf"|OneDrive(?: - [\w ]{{1,40}})?|Dropbox|Google ?Drive){_SLASH})[A-Za-z][\w.-]*",
 )
 _SAMPLE = regex(
     r"(?i)\b(?:e\.g\.|for example|for instance|such as|example:|instead of|never|avoid|bad:)"
@@ -53,10 +54,10 @@ _NOBODY = regex(
 
 def check_workstation_paths(skill: SkillFolder) -> Iterator[Finding]:
     for document in skill.documents():
-        if not occurs(_HOME, document.ascii):
+        if not document.shows(_HOME):
             continue
         homes: dict[str, list[tuple[int, int]]] = {}
-        for start, end in spans_of(_HOME, document.ascii):
+        for start, end in spans_of(_HOME.pattern, document.ascii):
             home = document.text[start:end].rstrip(".")
             if _is_personal(document.text, start, home):
                 homes.setdefault(home, []).append((start, start + len(home)))

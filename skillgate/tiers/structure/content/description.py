@@ -64,8 +64,11 @@ RULES = (SHORT, WORDY, PERSON, NO_TRIGGER, NO_EXCLUSION, PROCEDURE)
 
 _MIN_TOKENS = 13
 _MAX_WORDS = 150
-_QUOTATION = regex(r"\"[^\"]*\"|“[^“”]*”|`[^`]*`|(?<!\w)'[^']*'")
-_PERSON = regex(r"(?:^|[.!] )((?:I|We)(?: can| will| help| am|'ll|'m)|You can|Helps you)\b")
+_QUOTATION = regex(r"\"[^\"]*\"|“[^“”]*”|`[^`]*`|(?<!\w)'[^']*'", needs="\"|“|`|'")
+_PERSON = regex(
+    r"(?:^|[.!] )((?:I|We)(?: can| will| help| am|'ll|'m)|You can|Helps you)\b",
+    needs="can|will|help| am|'ll|'m",
+)
 _ENGLISH = regex(r"\b(?:the|and|with|from|of|into|for|to)\b", re.IGNORECASE)
 _TRIGGER = regex(
     r"\b(?:when(?:ever)?|if|trigger\w*|invoke\w*|activate\w*|before|after|during|while|any ?time|"
@@ -83,6 +86,7 @@ _PROCEDURE = regex(
     r"\b(?:two|three|four|five)-(?:stage|phase|step) |\bdispatch\w* (?:\w+ )?subagents?\b|"
     r"(?:→|->)[^.→>]{1,60}(?:→|->)",
     re.IGNORECASE,
+    needs="then|step 1|phase 1|-stage|-phase|-step|dispatch|→|->",
 )
 
 

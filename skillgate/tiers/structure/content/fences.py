@@ -10,7 +10,7 @@ from skillgate.model.regex import regex
 from skillgate.model.rule import Example
 from skillgate.model.vocabulary import Severity
 from skillgate.parsing.document import Document
-from skillgate.parsing.markdown import CodeBlock
+from skillgate.parsing.markdown_parts import CodeBlock, Span
 from skillgate.repo.skill_folder import SkillFolder
 from skillgate.tiers.structure.content.bundle import Bundle
 from skillgate.tiers.structure.content.rules import link_rule
@@ -38,15 +38,19 @@ NESTED_FENCE = link_rule(
 RULES = (UNCLOSED_FENCE, NESTED_FENCE)
 
 _FENCE = regex(r"`{3,}|~{3,}")
-_MARK = regex(r"\n```([\w+#-]*+)(?=\n|\Z)")
+# A backtick and the label for a plain fence, and nothing for any other use of three.
+_MARK = regex(r"``(?=`)((?<=\n``)`[\w+#-]*+(?=\n|\Z)|)")
 _INNER = regex(r"^([ >]*+)(`{3,}+|~{3,}+)[A-Za-z][\w+#-]*+ *$", re.MULTILINE)
 _PROSE = regex(r"\n\n(?=#{2,6} \S|[A-Z][a-z]+ [^\n]*[.:]$)", re.MULTILINE)
 
 
 def check_fences(skill: SkillFolder) -> Iterator[Finding]:
     for page in skill.derive(Bundle).pages:
-        for block in () if _pairs_up(page.text) else page.markdown.code_blocks:
-            if _follows_swallowed_fence(page, block):
+        if not _may_have_fault(skill, page):
+            continue
+        html = [span for section in page.markdown.sections() for span in section.html]
+        for block in page.markdown.code_blocks:
+            if _follows_swallowed_fence(page, html, block):
                 break
             if block.info is not None and (finding := _fault(skill, page, block)):
                 yield finding
@@ -54,20 +58,23 @@ def check_fences(skill: SkillFolder) -> Iterator[Finding]:
                 break
 
 
+def _may_have_fault(skill: SkillFolder, page: Document) -> bool:
+    if _pairs_up(page.text):
+        return False
+    odd = page.markdown.sections(lambda start, end: not _pairs_up(f"\n{page.text[start:end]}"))
+    blocks = (block for section in odd for block in section.code_blocks)
+    return any(block.info is not None and _fault(skill, page, block) for block in blocks)
+
+
 def _pairs_up(text: str) -> bool:
     """Whether every fence is a plain one at the margin, with its end. Then no parse is needed."""
     marks = _MARK.findall(text)
-    return (
-        "~~~" not in text
-        and len(marks) == text.count("```")
-        and len(marks) % 2 == 0
-        and not any(marks[1::2])
-    )
+    has_tildes = "~" in text and "~~~" in text  # One character is found far faster.
+    return not (has_tildes or "" in marks or len(marks) % 2 or set(marks[1::2]) - {"`"})
 
 
-def _follows_swallowed_fence(page: Document, block: CodeBlock) -> bool:
+def _follows_swallowed_fence(page: Document, html: list[Span], block: CodeBlock) -> bool:
     """A fence right under a tag such as `<example>` is HTML to the parser, but not to an agent."""
-    html = page.markdown.html
     index = bisect_right(html, block.start, key=lambda span: span.start) - 1
     if index < 0 or block.info != "":
         return False

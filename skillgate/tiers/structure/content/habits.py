@@ -8,7 +8,7 @@ from skillgate.model.regex import regex
 from skillgate.model.rule import Example
 from skillgate.model.wording import listed, quoted
 from skillgate.parsing.document import Document
-from skillgate.parsing.linear_search import occurring
+from skillgate.parsing.linear_search import IN_ENTRIES, Sign
 from skillgate.repo.skill_folder import SkillFolder
 from skillgate.tiers.structure.content.bundle import Bundle
 from skillgate.tiers.structure.content.rules import advice
@@ -64,7 +64,8 @@ RULES = (DISCIPLINE, MENTAL_ARITHMETIC, GENERIC_ADVICE, NO_COMPLETION, SCATTERED
 
 _DISCIPLINE = regex(
     r"test[- ]driven|\btdd\b|verification[- ]before|"
-    r"discipline[- ]enforc|\benforces? \w* ?discipline"
+    r"discipline[- ]enforc|\benforces? \w* ?discipline",
+    needs="driven|tdd|verification|discipline",
 )
 _GUARDRAILS = {
     "answers to excuses": regex(r"excuse|rationali[sz]ation"),
@@ -90,11 +91,12 @@ _STOCK_PHRASES = (
     "be thorough",
     "add comments where",
 )
-_STOCK_SIGN = f"(?i){'|'.join(_STOCK_PHRASES)}"
-_BY_HAND_SIGN = (
-    r"(?i)(?:manual|mental)ly (?:calculate|compute|count|sum|add|parse)|by hand|in your head"
+_STOCK_SIGN = Sign(IN_ENTRIES, f"(?i){'|'.join(_STOCK_PHRASES)}")
+_BY_HAND_SIGN = Sign(
+    IN_ENTRIES,
+    r"(?i)(?:manual|mental)ly (?:calculate|compute|count|sum|add|parse)|by hand|in your head",
 )
-_SIGNS = (_STOCK_SIGN, _BY_HAND_SIGN, r"(?i)# (?:step|phase) ")
+_SIGNS = (_STOCK_SIGN, _BY_HAND_SIGN, Sign(IN_ENTRIES, r"(?i)# (?:step|phase) "))
 _STEP = regex(r"(?:step|phase) \d", re.IGNORECASE)
 _FINISH = regex(
     r"done|complet|finish|verif|validat|success|confirm|check|deliver|report|output|summar|"
@@ -107,7 +109,7 @@ def check_habits(skill: SkillFolder) -> Iterator[Finding]:
     if entry is None or skill.frontmatter.root is None:
         return
     bundle = skill.derive(Bundle)
-    signs = occurring(_SIGNS, entry.ascii)
+    signs = list(filter(entry.shows, _SIGNS))
     body = entry.text[entry.body_start :].lower() if signs else ""
     yield from _discipline(bundle, entry)
     yield from _arithmetic(entry, body) if _BY_HAND_SIGN in signs else ()

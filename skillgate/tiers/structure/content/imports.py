@@ -1,17 +1,16 @@
 """What a script imports."""
 
-import ast
 import re
-from bisect import bisect_left
 from collections.abc import Iterator
 
 from skillgate.model.frozen import frozen
 from skillgate.model.regex import regex
 from skillgate.parsing.document import Document
 from skillgate.parsing.languages import Language
-from skillgate.parsing.linear_search import occurs
+from skillgate.parsing.linear_search import IN_FILES, Sign
 
 NODE_LANGUAGES = (Language.JAVASCRIPT, Language.TYPESCRIPT, Language.TSX)
+_PYTHON_IMPORT = Sign(IN_FILES, r"\bimport[\s\\(*]")
 _NODE_IMPORT = regex(
     r"""\b(?:from ?|import ?\(?|require\()(["'])([\w@./:~#-]{1,200})\1""", re.ASCII
 )
@@ -29,47 +28,12 @@ class Import:
 
 def imports_of(script: Document) -> list[Import]:
     if script.language is Language.PYTHON:
-        if not occurs(r"\bimport[\s\\(*]", script.ascii):
+        if not script.shows(_PYTHON_IMPORT):
             return []
-        tree = script.python
-        return [] if isinstance(tree, SyntaxError) else list(_python_imports(script, tree))
+        from skillgate.tiers.structure.content.python_imports import python_imports
+
+        return [Import(*found) for found in python_imports(script)]
     return list(_node_imports(script)) if script.language in NODE_LANGUAGES else []
-
-
-def _python_imports(script: Document, tree: ast.Module) -> Iterator[Import]:
-    # Python also ends a line at a lone CR.
-    lines = script.text.replace("\r", "\n").split("\n")
-    wanted = [number for number, line in enumerate(lines, 1) if "import" in line]
-
-    def may_import(node: ast.AST) -> bool:
-        index = bisect_left(wanted, getattr(node, "lineno", 0))
-        return index < len(wanted) and wanted[index] <= getattr(node, "end_lineno", len(lines))
-
-    pending: list[tuple[ast.AST, bool]] = [(tree, False)]
-    while pending:
-        node, optional = pending.pop()
-        if isinstance(node, ast.Import):
-            yield from (Import(alias.name, node.lineno, optional) for alias in node.names)
-        elif isinstance(node, ast.ImportFrom):
-            names = tuple(alias.name for alias in node.names)
-            yield Import("." * node.level + (node.module or ""), node.lineno, optional, names)
-        elif may_import(node):
-            optional = optional or _is_guard(node)
-            for part in ("finalbody", "orelse", "handlers", "cases", "body"):
-                pending += ((inner, optional) for inner in reversed(getattr(node, part, ())))
-
-
-def _is_guard(node: ast.AST) -> bool:
-    if isinstance(node, ast.If):
-        return bool(re.search("TYPE_CHECKING|version_info", _names(node.test)))
-    return isinstance(node, ast.Try) and any(
-        handler.type is None or re.search("Import|ModuleNotFound|Exception", _names(handler.type))
-        for handler in node.handlers
-    )
-
-
-def _names(node: ast.AST) -> str:
-    return " ".join(getattr(part, "id", getattr(part, "attr", "")) for part in ast.walk(node))
 
 
 def _node_imports(script: Document) -> Iterator[Import]:

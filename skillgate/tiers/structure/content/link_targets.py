@@ -4,14 +4,15 @@ import re
 import unicodedata
 from bisect import bisect_right
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import cached_property
 from urllib.parse import unquote
 
 from skillgate.model.frozen import frozen
 from skillgate.model.regex import regex
 from skillgate.parsing.document import Document
-from skillgate.parsing.linear_search import occurs
+from skillgate.parsing.linear_search import IN_PAGES, Sign, occurs
+from skillgate.parsing.markdown_parts import Section
 
 _ELSEWHERE = regex(r"[A-Za-z][\w+.-]*:|//|~|www\.")
 _COMMENT_OR_TAG = regex(r"<!--.*?(?:-->|\Z)|<([A-Za-z][\w-]*+)\s[^<>]*+", re.DOTALL)
@@ -20,7 +21,7 @@ _DEFINITION = regex(r"^[ \t>]*+\[([^\[\]\n]++)\]:\s*+<?", re.MULTILINE)
 _DESTINATION = regex(r"<([^<>\n]*+)>|((?:[^\s()]|\([^\s()]*+\))++)")
 _LOCAL_LINK = regex(r"\][(:](?! ?https?:)")
 # Any space may stand around the sign, and each one outside ASCII reads as `?`.
-_LINKING_ATTRIBUTE = r"(?i)(?:href|src)[\x00-\x20?]*="
+_LINKING_ATTRIBUTE = Sign(IN_PAGES, r"(?i)(?:href|src)[\x00-\x20?]*=")
 _SPACED = regex(r"\]\(([\w./-][\w ./-]{1,200}\.[a-z]{2,4}(?:#[\w-]++)?)\)")
 _NOT_IN_SLUG = regex(r"[^\w -]")
 _EXPLICIT_ID = regex(r"\{:? ?#([\w:.-]++) ?\}")
@@ -49,11 +50,12 @@ class Destination:
 
 def destinations(page: Document) -> Iterator[Destination]:
     text = page.text
-    if not _may_link(page):
+    if not _may_link(page, 0, len(text)):
         return
     definitions: dict[str, re.Match[str]] | None = None
     labels = set()
-    for link in page.markdown.links:
+    sections = list(page.markdown.sections(lambda start, end: _may_link(page, start, end)))
+    for link in (link for section in sections for link in section.links):
         label = _folded(link.label)
         if not link.target or _ELSEWHERE.match(link.target) or label in labels:
             continue
@@ -74,7 +76,7 @@ def destinations(page: Document) -> Iterator[Destination]:
         is_hidden = page.markdown.in_code(spaced.start()) or in_comment(page, spaced.start())
         if not is_hidden and " " in spaced[1]:
             yield Destination(spaced[1], spaced.span(1), spaced.span(1), has_bare_space=True)
-    for name, start, end in _attributes(page):
+    for name, start, end in _attributes(page, sections):
         target = _unescaped(text[start:end]).strip()
         if name in ("href", "src") and target and not _ELSEWHERE.match(target):
             yield Destination(target, (start, end), (start, end))
@@ -88,19 +90,18 @@ def _unescaped(text: str) -> str:
     return html.unescape(text)
 
 
-def _may_link(page: Document) -> bool:
-    """False for the many pages that link only to the web, which then need no parsing."""
-    if _LOCAL_LINK.search(page.text):
+def _may_link(page: Document, start: int, end: int) -> bool:
+    """False for the many stretches that link only to the web, which then need no parsing."""
+    if _LOCAL_LINK.search(page.text, start, end):
         return True
-    return "<" in page.text and "=" in page.text and occurs(_LINKING_ATTRIBUTE, page.ascii)
+    return page.shows(_LINKING_ATTRIBUTE) and occurs(
+        _LINKING_ATTRIBUTE.pattern, page.ascii[start:end]
+    )
 
 
 def in_comment(page: Document, offset: int) -> bool:
-    html = page.markdown.html
-    index = bisect_right(html, offset, key=lambda span: span.start) - 1
-    return (
-        index >= 0 and offset < html[index].end and page.text.startswith("<!--", html[index].start)
-    )
+    html = page.markdown.section_at(offset).html_before(offset)
+    return html is not None and offset < html.end and page.text.startswith("<!--", html.start)
 
 
 def _folded(label: str) -> str:
@@ -119,8 +120,8 @@ def _written(text: str, start: int) -> tuple[int, int] | None:
     return found.span(found.lastindex or 0) if found else None
 
 
-def _attributes(page: Document) -> Iterator[tuple[str, int, int]]:
-    for span in page.markdown.html:
+def _attributes(page: Document, sections: Iterable[Section]) -> Iterator[tuple[str, int, int]]:
+    for span in (span for section in sections for span in section.html):
         for tag in _COMMENT_OR_TAG.finditer(page.text, span.start, span.end):
             for found in _ATTRIBUTE.finditer(page.text, *tag.span()) if tag[1] else ():
                 quote = found[2][0] in "\"'"
@@ -141,7 +142,7 @@ def _anchors_of(page: Document) -> set[str]:
     """In lower case, since GitHub finds an anchor in any case."""
     found = {
         page.text[start:end].lower()
-        for name, start, end in _attributes(page)
+        for name, start, end in _attributes(page, page.markdown.sections())
         if name in ("id", "name")
     }
     seen: Counter[str] = Counter()
@@ -158,7 +159,15 @@ class Anchors:
     """A page's anchors, and the one that a wrong anchor stands for."""
 
     def __init__(self, page: Document) -> None:
-        self.names = _anchors_of(page)
+        self._page = page
+        self._plain = set(map(slug, page.markdown.most_titles()))
+
+    def __contains__(self, name: str) -> bool:
+        return name in self._plain or name in self._names
+
+    @cached_property
+    def _names(self) -> set[str]:
+        return _anchors_of(self._page)
 
     def respelt(self, wanted: str) -> str | None:
         """The only one that differs in nothing but punctuation or the section's number."""
@@ -173,7 +182,7 @@ class Anchors:
 
     @cached_property
     def _visible(self) -> list[str]:
-        return sorted(name for name in self.names if "\ufe0f" not in name)
+        return sorted(name for name in self._names if "\ufe0f" not in name)
 
     @cached_property
     def _by_letters(self) -> dict[str, list[str]]:

@@ -2,11 +2,11 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import replace
 from urllib.parse import quote
 
 from skillgate.model.edit import Repair
 from skillgate.model.finding import Finding
+from skillgate.model.frozen import replace
 from skillgate.model.regex import regex
 from skillgate.model.rule import Example
 from skillgate.model.vocabulary import Severity
@@ -255,7 +255,7 @@ class _Checker:
                 return None
             self._anchors[path] = Anchors(target)
         anchors = self._anchors[path]
-        if wanted in anchors.names:
+        if wanted in anchors:
             return None
         respelt = anchors.respelt(wanted)
         meant, remedy, repair = respelt or anchors.extended(wanted), "", None

@@ -3,17 +3,16 @@
 import re
 from collections import defaultdict
 from collections.abc import Collection, Iterable
-from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property, partial
 from itertools import count
 
 from skillgate.model.errors import LimitError
+from skillgate.model.frozen import frozen
 from skillgate.model.limits import MAX_PATH_MENTIONS
 from skillgate.model.regex import regex
 from skillgate.parsing.document import Document
 from skillgate.parsing.languages import Language, fence_language
-from skillgate.parsing.markdown import CodeBlock, CodeSpan
-from skillgate.repo.skill_folder import SkillFolder
+from skillgate.parsing.markdown_parts import CodeBlock, CodeSpan, Section
 
 SKILL_FOLDER = regex(
     r"(?:\$\{?|\{\{?|<|\[)?(?:(?:claude|this|path[_-]to(?:[_-]this)?)[_-])?"
@@ -21,6 +20,7 @@ SKILL_FOLDER = regex(
     r"|(?<=\{)baseDir|(?<=<)skill)"
     r"(?:\}\}?|>|\])?\"?[/\\]",
     re.IGNORECASE,
+    needs="skill|basedir",
 )
 """The ways to write "this skill's folder" at the start of a path."""
 
@@ -32,6 +32,9 @@ _WORD = regex(
 _SIGN = regex(r"[./\\](?!(?<=\.) )[^ ]*+")
 _NO_PART_OF_A_WORD = bytes(range(33)) + b"!#%&'(),:;=?@^`|"
 _BLANKS = bytes.maketrans(_NO_PART_OF_A_WORD, b" " * len(_NO_PART_OF_A_WORD))
+_LOWER_CASE_AND_BLANKS = _BLANKS.lower()
+_FEW_PARTS = 30
+_COMMENT_OR_LINK = regex(r"<(?:!--|(?:a|img)\s)")
 _REACH = 160
 _FEW_WORDS = 100
 _INTERPRETER = regex(
@@ -83,42 +86,50 @@ def _trimmed(word: str) -> str:
     return word if word.endswith(("/*", "/**", "-*", "_*")) else word.rstrip("*.\\")
 
 
-def _chunks_like_paths(document: Document) -> str:
-    """The stretches between blanks that have a slash, or a dot that does not end them.
+def words_of(document: Document) -> set[str]:
+    """Its words with a dot or a slash. Positions are found only for the few suspects.
 
     Splitting the whole text would make an object of every word, and nine in ten are plain.
     """
     text = document.ascii.translate(_BLANKS).decode()
     start_of = text.rfind
-    chunks = {
-        text[start_of(" ", 0, found.start()) + 1 : found.end()] for found in _SIGN.finditer(text)
+    signs = _SIGN.finditer(text)
+    return _words({text[start_of(" ", 0, s.start()) + 1 : s.end()] for s in signs}, document)
+
+
+def words_with(document: Document, parts: Collection[str]) -> set[str]:
+    """At least those of its words that have one of these lower-case parts, in any letter case."""
+    if len(parts) > _FEW_PARTS or _may_name_too_many(document):
+        return words_of(document)
+    data, chunks = document.ascii, set()
+    lower = data.translate(_LOWER_CASE_AND_BLANKS) + b" " if parts else b""
+    for part in (part.encode() for part in parts if part.isascii() and " " not in part):
+        end = 0
+        while (found := lower.find(part, end)) >= 0:
+            end = lower.find(b" ", found + len(part))
+            chunks.add(data[lower.rfind(b" ", 0, found) + 1 : end].decode())
+    return _words(chunks, document)
+
+
+def _may_name_too_many(document: Document) -> bool:
+    return len(document.text) > MAX_PATH_MENTIONS and document.text.count("/") > MAX_PATH_MENTIONS
+
+
+def _words(chunks: set[str], document: Document) -> set[str]:
+    found = _WORD.findall(" ".join(chunks))
+    words = {w if w[-1].isalnum() and w[0] != "*" else _trimmed(w) for w in found}
+    if len(words) > MAX_PATH_MENTIONS and document.language is Language.MARKDOWN:
+        _refuse_past_limit(sum("/" in word for word in words), document)
+    return {
+        word
+        for word in words
+        if ("." in word or "/" in word or "\\" in word)
+        and len(word) < 300
+        and not word.startswith("//")
     }
-    return " ".join(chunks)
 
 
-class Words:
-    """Each file's words with a dot or a slash. Positions are found only for the few suspects."""
-
-    def __init__(self, skill: SkillFolder) -> None:
-        self._known: dict[str, set[str]] = {}
-
-    def of(self, document: Document) -> set[str]:
-        if document.path not in self._known:
-            found = _WORD.findall(_chunks_like_paths(document))
-            words = {w if w[-1].isalnum() and w[0] != "*" else _trimmed(w) for w in found}
-            if len(words) > MAX_PATH_MENTIONS and document.language is Language.MARKDOWN:
-                _refuse_past_limit(sum("/" in word for word in words), document)
-            self._known[document.path] = {
-                word
-                for word in words
-                if ("." in word or "/" in word or "\\" in word)
-                and len(word) < 300
-                and not word.startswith("//")
-            }
-        return self._known[document.path]
-
-
-@dataclass
+@frozen
 class Mention:
     page: Document
     start: int
@@ -236,13 +247,7 @@ class Mention:
 
 def locate(page: Document, words: Collection[str]) -> dict[str, list[Mention]]:
     """Where the body has each of these words, outside links and comments."""
-    covered = bytearray(len(page.text))
-    comments = [s for s in page.markdown.html if page.text.startswith("<!--", s.start)]
-    tags = [
-        s for s in page.markdown.html if re.match(r"<(?:a|img)\s", page.text[s.start : s.start + 5])
-    ]
-    for span in (*page.markdown.links, *comments, *tags):
-        covered[span.start : span.end] = b"\1" * (span.end - span.start)
+    covered = cache(partial(_covered, page.text))
     found: dict[str, list[Mention]] = defaultdict(list)
     met = count(1)
     for number in _lines_with(page, words):
@@ -252,9 +257,20 @@ def locate(page: Document, words: Collection[str]) -> dict[str, list[Mention]]:
                 _refuse_past_limit(next(met), page)
                 start = offset + match.start() + match[0].index(word)
                 mention = Mention(page, start, start + len(word))
-                if not covered[start] and _stands_alone(mention):
+                section = page.markdown.section_at(start)
+                if not covered(section)[start - section.start] and _stands_alone(mention):
                     found[word].append(mention)
     return found
+
+
+def _covered(text: str, section: Section) -> bytearray:
+    """For each of its characters, whether it is in a link or a comment."""
+    covered = bytearray(section.end - section.start)
+    html = (span for span in section.html if _COMMENT_OR_LINK.match(text, span.start))
+    for span in (*section.links, *html):
+        start, end = span.start - section.start, span.end - section.start
+        covered[start:end] = b"\1" * (end - start)
+    return covered
 
 
 def _refuse_past_limit(mentions: int, page: Document) -> None:
@@ -280,5 +296,5 @@ def _stands_alone(mention: Mention) -> bool:
         mention.after.startswith(("{", "[", "$"))
         or (mention.after.startswith("<") and not mention.after.startswith(("</", "<br")))
         or mention.before.endswith(("}", "]", "]: ", "](", "%", 'src="', 'href="'))
-        or re.search(r"\w:$|\bfrom ['\"]$", mention.before)
+        or re.search(r"\w:$|\bfrom ['\"]$", mention.before[-7:])
     )

@@ -11,10 +11,11 @@ from skillgate.model.rule import Example
 from skillgate.model.vocabulary import Severity
 from skillgate.model.wording import quoted
 from skillgate.parsing.document import Document
+from skillgate.parsing.linear_search import IN_PAGES, Sign
 from skillgate.repo import paths
 from skillgate.repo.skill_folder import SkillFolder
 from skillgate.tiers.structure.content.bundle import RESOURCE_FOLDERS, Bundle, Meant, Slip, rewrite
-from skillgate.tiers.structure.content.mentions import SKILL_FOLDER, Mention, Words, locate
+from skillgate.tiers.structure.content.mentions import SKILL_FOLDER, Mention, locate, words_with
 from skillgate.tiers.structure.content.rules import link_rule
 from skillgate.tiers.structure.relatives import Relatives
 
@@ -76,6 +77,13 @@ _STAND_IN = regex(
 )
 _COMPANIONS = ("reference.md", "references.md", "examples.md")
 """Names that the guides to writing skills give to the pages beside `SKILL.md`."""
+# Parts of the paths in any skill, each with what shows that a page may use it in one.
+_USUAL_PATHS = {
+    **{folder: Sign(IN_PAGES, rf"(?i){folder}[/\\]") for folder in RESOURCE_FOLDERS},
+    **{name: Sign(IN_PAGES, f"(?i){re.escape(name)}") for name in (*_COMPANIONS, "basedir")},
+    "scripts.": Sign(IN_PAGES, r"scripts\.\S"),
+    "skill": Sign(IN_PAGES, r"(?i)skill(?:\.md|\S*[/\\])|[/\\]\S*skill"),
+}
 _MODULE = regex(r"scripts(?:\.\w+)+$")
 _EXTENSION = regex(r"[\w-]\.[A-Za-z][A-Za-z0-9]{0,7}$")
 
@@ -94,6 +102,13 @@ def check_named_files(skill: SkillFolder) -> Iterator[Finding]:
                 # A missing run bit is mended once, however many pages run the script.
                 started.add(finding.key)
                 yield finding
+
+
+def _parts_of_own_paths(skill: SkillFolder) -> set[str]:
+    """A word that is worth a look has one of these, or of `_USUAL_PATHS`."""
+    bundle = skill.derive(Bundle)
+    ends = {name[max(name.rfind("."), 0) :] for name in bundle.by_name if name != "skill.md"}
+    return ends | {top for top in bundle.top_folders if "/" not in top}.difference(RESOURCE_FOLDERS)
 
 
 class _Page:
@@ -116,7 +131,8 @@ class _Page:
     def _worth_a_look(self) -> Iterator[str]:
         """A quick test for the words that may be the skill's own. Most are the user's project's."""
         names, tops = self.bundle.by_name, self.bundle.top_folders
-        for word in self.skill.derive(Words).of(self.page):
+        usual = (part for part, sign in _USUAL_PATHS.items() if self.page.shows(sign))
+        for word in words_with(self.page, {*usual, *self.skill.derive(_parts_of_own_paths)}):
             lower = word.lower()
             if "/" in word or "\\" in word:
                 path = lower.replace("\\", "/").removeprefix("./")
@@ -173,10 +189,12 @@ class _Page:
     def _lacks_bit(self, path: str) -> bool:
         tree = self.skill.tree
         real = tree.resolve(path)
-        if not (isinstance(real, str) and tree.is_file(real)) or tree.is_executable(real):
+        is_own = paths.is_within(path, self.skill.path)
+        if not (is_own and isinstance(real, str) and tree.is_file(real)):
             return False
-        is_script = real.endswith((".sh", ".bash")) or tree.read(real, 2) == b"#!"
-        return is_script and paths.is_within(path, self.skill.path)
+        file = self.skill.catalogue.document(path)
+        is_script = real.endswith((".sh", ".bash")) or (file and file.raw.startswith(b"#!"))
+        return bool(is_script) and not tree.is_executable(real)
 
     def _installed(self, word: str) -> str | None:
         """The bundled file that a host's path stands for, unless the skill really lives there."""
@@ -352,7 +370,7 @@ class _Page:
     @cached_property
     def _skills_named(self) -> list[SkillFolder]:
         skills = self.skill.catalogue.derive(Relatives).by_folder_name
-        names = set(re.findall(r"[\w-]+", self.page.text)) & skills.keys()
+        names = set(re.findall(r"[\w-]+", " ".join(set(self.page.text.split())))) & skills.keys()
         return [skill for name in names for skill in skills[name]]
 
     def _is_another_skills(self, rest: str) -> bool:

@@ -16,7 +16,7 @@ from skillgate.repo.skill_folder import SkillFolder
 from skillgate.tiers.structure.content.bundle import MARKDOWN_SUFFIXES, Bundle
 from skillgate.tiers.structure.content.imports import imports_of
 from skillgate.tiers.structure.content.link_targets import destinations
-from skillgate.tiers.structure.content.mentions import Words
+from skillgate.tiers.structure.content.mentions import words_of
 from skillgate.tiers.structure.content.rules import advice
 
 _PAGES = {"references/style.md": "See [tone](tone.md).\n", "references/tone.md": "Be brief.\n"}
@@ -106,8 +106,8 @@ def _walk(bundle: Bundle, wanted: set[str]) -> dict[str, str]:
 
 
 def _named_in(bundle: Bundle, document: Document, odd: list[str]) -> Iterator[str]:
-    skill, folder = bundle.skill, paths.parent(document.path)
-    for word in skill.derive(Words).of(document):
+    folder = paths.parent(document.path)
+    for word in words_of(document):
         yield from _files_for(bundle, folder, word.replace("\\", "/"))
     if document.path.endswith(MARKDOWN_SUFFIXES):
         for link in destinations(document):

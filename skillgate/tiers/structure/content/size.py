@@ -9,6 +9,7 @@ from skillgate.model.run import Evidence
 from skillgate.model.vocabulary import Severity
 from skillgate.model.wording import counted, listed
 from skillgate.parsing.document import Document
+from skillgate.parsing.linear_search import outside_ascii
 from skillgate.repo.skill_folder import SkillFolder
 from skillgate.tiers.structure.content.bundle import MARKDOWN_SUFFIXES, Bundle
 from skillgate.tiers.structure.content.reachability import is_housekeeping
@@ -36,9 +37,17 @@ RULES = (OVERSIZED, TEXT_ONLY)
 
 
 def estimate_tokens(text: str) -> int:
+    return _tokens(len(text), len(outside_ascii(text)))
+
+
+def _tokens_from(document: Document, start: int = 0) -> int:
+    foreign = len(document.outside_ascii) - len(outside_ascii(document.text[:start]))
+    return _tokens(len(document.text) - start, foreign)
+
+
+def _tokens(characters: int, foreign: int) -> int:
     """Four ASCII characters, or one character of any other script, make a token."""
-    plain = len(text) if text.isascii() else len(text.encode("ascii", "ignore"))
-    return (plain + 3) // 4 + len(text) - plain
+    return (characters - foreign + 3) // 4 + foreign
 
 
 def check_size(skill: SkillFolder) -> Iterator[Evidence]:
@@ -49,7 +58,8 @@ def check_size(skill: SkillFolder) -> Iterator[Evidence]:
     resources = [p for p in skill.files if p != skill.entry and not is_housekeeping(bundle, p)]
     yield from _costs(skill, entry, resources)
     limits = skill.settings.structure
-    lines, tokens = len(entry.lines) - (not entry.lines[-1]), estimate_tokens(entry.text)
+    lines = entry.text.count("\n") + (entry.text[-1:] not in ("\n", ""))
+    tokens = _tokens_from(entry)
     excess = [
         f"{about}{counted(size, noun)} (the limit is {limit:,})"
         for about, size, noun, limit in (
@@ -74,12 +84,12 @@ def _costs(skill: SkillFolder, entry: Document, resources: list[str]) -> Iterato
     files = Counter({Level.METADATA: 1, Level.INSTRUCTIONS: 1})
     tokens: Counter[Level] = Counter()
     tokens[Level.METADATA] = estimate_tokens(f"{skill.name}: {skill.description}")
-    tokens[Level.INSTRUCTIONS] = estimate_tokens(entry.text[entry.body_start :])
+    tokens[Level.INSTRUCTIONS] = _tokens_from(entry, entry.body_start)
     for path in resources:
         document = skill.catalogue.document(path)
         level = _level(skill.relative(path), document)
         files[level] += 1
-        tokens[level] += estimate_tokens(document.text) if document else 0
+        tokens[level] += _tokens_from(document) if document else 0
     for level in Level:
         yield TokenCost(skill.path, level, files[level], tokens[level])
 

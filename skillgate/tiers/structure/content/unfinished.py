@@ -9,7 +9,7 @@ from skillgate.model.rule import Example
 from skillgate.model.vocabulary import Severity
 from skillgate.model.wording import quoted
 from skillgate.parsing.document import Document
-from skillgate.parsing.linear_search import occurs
+from skillgate.parsing.linear_search import IN_ENTRIES, IN_PAGES, Sign
 from skillgate.repo.skill_folder import SkillFolder
 from skillgate.tiers.structure.content.bundle import Bundle
 from skillgate.tiers.structure.content.link_targets import in_comment
@@ -45,7 +45,8 @@ EMPTY_BODY = quality_rule(
 RULES = (PLACEHOLDER, TODO_MARKER, EMPTY_BODY)
 
 _BRACKETED = regex(
-    r"<[A-Za-z][^<>=\n]{2,200}>|\[(?:TODO|FIXME|[Ii]nsert|INSERT|[Dd]escribe|REPLACE)\b[^\[\]\n]{0,400}\](?![(\[])"
+    r"<[A-Za-z][^<>=\n]{2,200}>|\[(?:TODO|FIXME|[Ii]nsert|INSERT|[Dd]escribe|REPLACE)\b[^\[\]\n]{0,400}\](?![(\[])",
+    needs="<|[",
 )
 # Words addressed to the skill's author. `<file name>` is addressed to the agent, on purpose.
 _TO_THE_AUTHOR = regex(
@@ -58,13 +59,16 @@ _PATH_ARGUMENT = regex(r"\b(?:path|dir|directory|folder|root)\b", re.IGNORECASE)
 _STOCK_DESCRIPTION = regex(
     r"(?:TODO|TBD|FIXME)(?:\W*$|\s*[:-])|(?i:replace (?:this )?with (?:a |the )?description|"
     r"(?:your |skill )?description (?:goes )?here|lorem ipsum)|"
-    r"(?:\{\{[\w .-]++\}\}|\$?\{[\w .-]++\}|<[\w .-]++>|\[[\w ,.-]++\]|\.\.\.)$"
+    r"(?:\{\{[\w .-]++\}\}|\$?\{[\w .-]++\}|<[\w .-]++>|\[[\w ,.-]++\]|\.\.\.)$",
+    needs="todo|tbd|fixme|description|lorem|{|<|[|...",
 )
 _STOCK_BODY = regex(r"Insert instructions below$", re.MULTILINE)
-_MAY_BE_UNFILLED = (
+_MAY_BE_UNFILLED = Sign(
+    IN_ENTRIES,
     r"<[A-Za-z][^<>=\n]*[ :-][^<>=\n]*>|\[(?:TODO|FIXME|[Ii]nsert|INSERT|[Dd]escribe|REPLACE)"
-    r"|Insert instructions below"
+    r"|Insert instructions below",
 )
+_MAY_BE_MARKED = Sign(IN_PAGES, "TODO|FIXME|TBD|XXX")
 _MARKER = regex(r"(?:TODO|FIXME|TBD|XXX)(?=:|\(\w|[ \t]*$)", re.MULTILINE)
 _COMMENT = regex(r"<!--.*?(?:-->|\Z)", re.DOTALL)
 
@@ -120,7 +124,7 @@ def _is_unfilled(text: str, found: re.Match[str]) -> bool:
 
 def _in_body(entry: Document) -> Iterator[Finding]:
     text = entry.text
-    for pattern in (_BRACKETED, _STOCK_BODY) if occurs(_MAY_BE_UNFILLED, entry.ascii) else ():
+    for pattern in (_BRACKETED, _STOCK_BODY) if entry.shows(_MAY_BE_UNFILLED) else ():
         for found in pattern.finditer(text, entry.body_start):
             before = text[max(0, found.start() - 200) : found.start()].rpartition("\n")[2]
             if before.count('"') % 2 or (found[0][0] == "<" and _PATH_ARGUMENT.search(found[0])):
@@ -136,7 +140,7 @@ def _in_body(entry: Document) -> Iterator[Finding]:
 
 
 def _markers(page: Document, skipped_lines: set[int]) -> Iterator[Finding]:
-    if not occurs("TODO|FIXME|TBD|XXX", page.ascii):
+    if not page.shows(_MAY_BE_MARKED):
         return
     for found in _MARKER.finditer(page.text, page.body_start):
         before = page.text[max(0, found.start() - 8) : found.start()]

@@ -1,12 +1,11 @@
 """One cause and its effect on each harness: both a finding and the loading table come from it."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import field, replace
 
 from skillgate.model.edit import Repair
 from skillgate.model.evidence import Loading, Loads
 from skillgate.model.finding import Finding
-from skillgate.model.frozen import frozen
+from skillgate.model.frozen import field, frozen, replace
 from skillgate.model.vocabulary import Severity, Target
 from skillgate.model.wording import listed
 from skillgate.parsing.document import Document

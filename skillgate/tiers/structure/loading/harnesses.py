@@ -1,11 +1,10 @@
 """The seven harnesses as data: what each reads, its limits, and how it takes each irregularity."""
 
 from collections.abc import Mapping
-from dataclasses import KW_ONLY, field
 from enum import Enum, auto
 
 from skillgate.model.evidence import Loads
-from skillgate.model.frozen import frozen
+from skillgate.model.frozen import KW_ONLY, field, frozen
 from skillgate.model.vocabulary import Target
 
 SPECIFICATION = (

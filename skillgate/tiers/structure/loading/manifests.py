@@ -1,10 +1,9 @@
 """Manifests of skills, plugins and repositories, each checked once."""
 
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import replace
 
 from skillgate.model.finding import Finding, Place
-from skillgate.model.frozen import frozen
+from skillgate.model.frozen import frozen, replace
 from skillgate.model.rule import Example
 from skillgate.model.vocabulary import Severity, Target
 from skillgate.model.wording import quoted

@@ -1,10 +1,10 @@
 """Skills that are installed together: their names must differ, and their listings must fit."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 
 from skillgate.model.errors import CannotFinishError
 from skillgate.model.finding import Finding, Place
+from skillgate.model.frozen import replace
 from skillgate.model.rule import Example
 from skillgate.model.vocabulary import Severity, Target
 from skillgate.model.wording import counted, listed, quoted

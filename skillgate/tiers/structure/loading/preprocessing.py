@@ -98,7 +98,7 @@ def _arguments(skill: SkillFolder, document: Document) -> Iterator[Fault]:
 
 def _is_script_parameter(document: Document, offset: int) -> bool:
     """`$1` in an awk program, an SQL query or a shell function belongs to that code."""
-    from skillgate.parsing.markdown import CodeBlock
+    from skillgate.parsing.markdown_parts import CodeBlock
 
     code = document.markdown.code_at(offset)
     if code is None:

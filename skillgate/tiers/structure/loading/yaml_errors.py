@@ -1,6 +1,5 @@
 """Why YAML does not parse, in its author's terms. A parser often notices only a line later."""
 
-import json
 import re
 from collections.abc import Iterator
 from itertools import islice
@@ -155,4 +154,6 @@ def _diagnose(raw: str) -> tuple[str, str | None]:
 def as_yaml_string(text: str) -> str:
     if '"' in text and "'" not in text:
         return f"'{text}'"
+    import json
+
     return json.dumps(text, ensure_ascii=False)

@@ -1,13 +1,12 @@
 """Turns what audit.js sees on one screen into defects."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
 from PIL import Image
 
-from skillgate.model.frozen import frozen
+from skillgate.model.frozen import frozen, replace
 from skillgate.model.wording import shortened
 from skillgate.tiers.visual.capture.pixels import contrast_of
 from skillgate.tiers.visual.capture.result import Box, Defect, DefectKind

@@ -2,11 +2,11 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import replace
 
 from playwright.sync_api import Error
 
 from skillgate.model.errors import CannotFinishError
+from skillgate.model.frozen import replace
 from skillgate.model.wording import shortened
 from skillgate.tiers.visual.capture import limits, sheets
 from skillgate.tiers.visual.capture.actions import actions_for, perform, show_states

@@ -7,12 +7,12 @@ words, for the builder only.
 
 import json
 from collections.abc import Mapping
-from dataclasses import asdict, field
+from dataclasses import asdict
 from enum import StrEnum
 from pathlib import Path
 from typing import Any, NamedTuple, Self
 
-from skillgate.model.frozen import frozen
+from skillgate.model.frozen import field, frozen
 from skillgate.tiers.visual.capture.limits import RefusedError
 
 SCHEMA = 1

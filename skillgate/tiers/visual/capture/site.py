@@ -6,12 +6,11 @@ import time
 import urllib.request
 from collections.abc import Mapping
 from contextlib import suppress
-from dataclasses import field
 from http.client import HTTPException, HTTPResponse
 from pathlib import Path
 from urllib.parse import quote, unquote, urljoin, urlsplit
 
-from skillgate.model.frozen import frozen
+from skillgate.model.frozen import field, frozen
 from skillgate.model.regex import regex
 from skillgate.tiers.visual.capture.limits import MAX_RESPONSE_BYTES, RefusedError
 
