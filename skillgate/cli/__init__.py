@@ -87,10 +87,20 @@ def _write(stream: TextIO, text: str) -> None:
         os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
 
 
+class _Help(argparse.HelpFormatter):
+    """One is made for each argument, and argparse would import `shutil` to learn the width."""
+
+    def __init__(self, prog: str) -> None:
+        columns = os.environ.get("COLUMNS", "")
+        usual = os.get_terminal_size().columns if os.isatty(1) else 0
+        super().__init__(prog, width=((int(columns) if columns.isdecimal() else usual) or 80) - 2)
+
+
 def _dispatch(argv: list[str]) -> int:
     parser = argparse.ArgumentParser(
         prog="skillgate",
         description="The pull-request gate for Agent Skills.",
+        formatter_class=_Help,
         epilog="Exit codes: 0 ACCEPT, 1 REVISE, 3 ESCALATE, 2 bad usage or configuration.",
     )
     parser.add_argument("--version", action="version", version=f"skillgate {__version__}")
@@ -98,7 +108,10 @@ def _dispatch(argv: list[str]) -> int:
     # Setting up every command would slow each one down.
     chosen = [name for name in argv[:1] if name in _COMMANDS]
     for name in chosen or _COMMANDS:
-        command = commands.add_parser(name, help=_COMMANDS[name], description=_COMMANDS[name])
+        purpose = _COMMANDS[name]
+        command = commands.add_parser(
+            name, help=purpose, description=purpose, formatter_class=_Help
+        )
         if chosen:
             import_module(f"skillgate.cli.{name}").configure(command)
     arguments, unknown = parser.parse_known_args(argv)

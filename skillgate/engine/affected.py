@@ -1,6 +1,7 @@
 """Which skills a change affects: it touches something that they depend on."""
 
 from collections.abc import Callable, Iterator
+from functools import partial
 from urllib.parse import unquote
 
 from skillgate.model.errors import CannotFinishError, LimitError
@@ -9,7 +10,7 @@ from skillgate.parsing.document import Document
 from skillgate.parsing.languages import Language
 from skillgate.parsing.linear_search import literal, occurs
 from skillgate.repo.evals import skills_served_by
-from skillgate.repo.paths import ROOT, ancestors, child, is_within, join, name_of, parent
+from skillgate.repo.paths import ROOT, ancestors, is_within, join, name_of, parent
 from skillgate.repo.skill_folder import SkillFolder
 from skillgate.repo.skill_tests import find_tests
 from skillgate.repo.targets import MANIFESTS
@@ -21,6 +22,7 @@ from skillgate.tiers.scripts.copying import paths_to_copy
 PLUGIN_FILES = (*MANIFESTS, "hooks/hooks.json", ".mcp.json")
 _CODE_SUFFIXES = (".py", ".sh", ".bash", ".js", ".mjs", ".cjs", ".ts", ".mts", ".cts")
 _FEW_NAMES = 100
+_ODD_TARGET = regex(r"\](?::|\((?![\w./%-]*+[)#]|https?://))")
 _PATH = regex(r"[^\s\"'`<>()\[\]{}|,;:=#*]++")
 
 
@@ -41,6 +43,13 @@ class _Changed:
         self.paths = paths
         self.code = {path for path in paths if path.endswith(_CODE_SUFFIXES)}
         self._folders = {folder for path in paths for folder in ancestors(path)}
+        self.plugins = {
+            path.removesuffix(name).removesuffix("/") or ROOT
+            for name in PLUGIN_FILES
+            for path in paths
+            if path == name or path.endswith(f"/{name}")
+        }
+        """The folders whose manifest, hooks or servers changed."""
         # A path from the root spells out each of its names, and ends in one with a dot.
         names = {max(path.split("/"), key=len) for path in (*paths, *links)}
         names |= {name for name in map(name_of, self._folders - {ROOT}) if "." in name}
@@ -97,9 +106,8 @@ def _links_changed(skill: SkillFolder, changed: _Changed) -> bool:
 
 
 def _own_files_changed(skill: SkillFolder, changed: _Changed) -> bool:
-    for folder in (skill.path, *ancestors(skill.path)):
-        if any(child(folder, name) in changed.paths for name in PLUGIN_FILES):
-            return True
+    if not changed.plugins.isdisjoint((skill.path, *ancestors(skill.path))):
+        return True
     for contents in (skill.contents, *map(skill.contents_of, skill.eval_folders)):
         if not changed.paths.isdisjoint(contents.files):
             return True
@@ -140,5 +148,7 @@ def _words_like_paths(document: Document) -> Iterator[str]:
         if "/" in word:
             yield unquote(word).rstrip(".")
     if document.language is Language.MARKDOWN and "../" in document.text:
-        for link in document.markdown.links:
+        # The words above have every plain target. Only one with escapes or spaces needs a parse.
+        sections = document.markdown.sections(partial(_ODD_TARGET.search, document.text))
+        for link in (link for section in sections for link in section.links):
             yield unquote(link.target.partition("#")[0])

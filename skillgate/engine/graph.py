@@ -64,7 +64,7 @@ def run_job(job: Job, scope: Scope, on_start: Callable[[int], None]) -> list[Evi
         failure: Unfinished | None
         if refusal:
             failure = Unfinished(skill, check.tier, check.id, *refusal)
-        elif waited_for := stopped.intersection(check.needs):
+        elif stopped and (waited_for := stopped.intersection(check.needs)):
             reason = f"it needs `{min(waited_for)}`, which did not finish"
             failure = Unfinished(skill, check.tier, check.id, reason, started=False)
         elif check.id in job.fatal:

@@ -1,5 +1,6 @@
 """Jobs run in forked workers, so a crash or a hang, in native code too, ends one check only."""
 
+import gc
 import mmap
 import os
 import signal
@@ -20,8 +21,10 @@ from skillgate.sandbox import scratch
 from skillgate.sandbox.stopping import exit_on_signal
 from skillgate.tiers.check import CatalogueCheck, Check, CodeCheck, Scope, SkillCheck
 
-# Below this many static jobs each, another worker costs more than it saves.
-_JOBS_PER_WORKER = 16
+# Each worker compiles its own patterns, which takes as long as checking some fifty skills.
+_JOBS_PER_WORKER = 64
+# Messages cost as much as a small skill's checks. A batch ends early once it has much to report.
+_JOBS_PER_BATCH, _EVIDENCE_PER_BATCH = 12, 1000
 # A static check that waits instead of computing is stopped too, but far beyond any machine's load.
 _WALL_FACTOR = 30
 # A check of the whole catalogue may embed thousands of descriptions.
@@ -59,17 +62,18 @@ def _results(
             while waiting and len(pool) < size:
                 worker = _Worker(jobs, scope, cpu_seconds, pool)
                 pool[worker.fork] = worker
-                worker.give(waiting.popleft(), current)
-            for fork in answering(fork for fork, one in pool.items() if one.job is not None):
+                worker.give(_next_batch(waiting, current, size), current)
+            for fork in answering(fork for fork, one in pool.items() if one.batch):
                 worker = pool[fork]
-                index, evidence = worker.collect()
-                if evidence is None:
-                    current[index] = pool.pop(fork).autopsy(current[index])
-                    waiting.appendleft(index)
+                batch, done = worker.collect()
+                if done is None:
+                    pool.pop(fork).autopsy(batch, current)
+                    waiting.extendleft(reversed(batch))
                     continue
-                results[index] = evidence
+                results.update(zip(batch, done, strict=False))
+                waiting.extendleft(reversed(batch[len(done) :]))
                 if waiting:
-                    worker.give(waiting.popleft(), current)
+                    worker.give(_next_batch(waiting, current, size), current)
             while given in results:
                 yield results.pop(given)
                 given += 1
@@ -78,9 +82,26 @@ def _results(
             worker.stop()
 
 
+def _next_batch(waiting: deque[int], jobs: Sequence[Job], workers: int) -> list[int]:
+    """A death repeats its whole batch, so only static checks of skills share one."""
+    batch = [waiting.popleft()]
+    most = min(_JOBS_PER_BATCH, len(waiting) // (4 * workers))
+    while len(batch) < most and _is_light(jobs[batch[0]]) and _is_light(jobs[waiting[0]]):
+        batch.append(waiting.popleft())
+    return batch
+
+
+def _is_light(job: Job) -> bool:
+    return job.skill is not None and not job.fatal and not _runs_code(job)
+
+
+def _runs_code(job: Job) -> bool:
+    return CodeCheck in map(type, job.checks)
+
+
 def _pool_size(jobs: Sequence[Job]) -> int:
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
-    runs_code = any(isinstance(check, CodeCheck) for job in jobs for check in job.checks)
+    runs_code = any(map(_runs_code, jobs))
     wanted = sum(job.skill is not None for job in jobs) // (1 if runs_code else _JOBS_PER_WORKER)
     return max(1, min(cores or 1, wanted))
 
@@ -89,39 +110,38 @@ class _Worker:
     def __init__(
         self, jobs: Sequence[Job], scope: Scope, cpu_seconds: float, others: Iterable[Fork]
     ) -> None:
-        self.job: int | None = None
+        self.batch: list[int] = []
         self._runs_code = False
         self._cpu_seconds = cpu_seconds
-        self._running = mmap.mmap(-1, 1)
-        """Which of the job's checks the worker is in, readable after its death."""
+        self._running = mmap.mmap(-1, 2)
+        """Which job of its batch the worker is in, and which check, readable after its death."""
         self.fork = Fork(lambda line: self._serve(line, jobs, scope), others)
 
-    def give(self, index: int, jobs: Sequence[Job]) -> None:
-        self.job = index
-        self._runs_code = any(isinstance(check, CodeCheck) for check in jobs[index].checks)
+    def give(self, batch: list[int], jobs: Sequence[Job]) -> None:
+        self.batch, self._runs_code = batch, _runs_code(jobs[batch[0]])
+        self._running[:] = bytes(2)
         try:
-            self.fork.line.send((index, jobs[index].fatal))
+            self.fork.line.send([(index, jobs[index].fatal) for index in batch])
         except OSError:
             self.fork.signal(signal.SIGKILL)  # `collect` then finds it dead.
 
-    def collect(self) -> tuple[int, list[Evidence] | None]:
-        """The job that the worker had, and its evidence; None if the worker died."""
-        index, self.job = self.job, None
-        assert index is not None
+    def collect(self) -> tuple[list[int], list[list[Evidence]] | None]:
+        """The worker's batch, and the evidence of its first jobs; None if the worker died."""
+        batch, self.batch = self.batch, []
         try:
-            return index, self.fork.line.receive()
+            return batch, self.fork.line.receive()
         except (EOFError, OSError):
-            return index, None
+            return batch, None
 
-    def autopsy(self, job: Job) -> Job:
-        """The job again, without the check that ended this worker."""
+    def autopsy(self, batch: list[int], jobs: list[Job]) -> None:
+        """Takes the check that ended this worker out of its job."""
         self.stop()
-        if not job.checks:
-            return job
-        check, code = (
-            job.checks[min(self._running[0], len(job.checks) - 1)],
-            self.fork.exit_code or 0,
-        )
+        index = batch[self._running[0]]
+        if jobs[index].checks:
+            jobs[index] = self._without(jobs[index], jobs[index].checks[self._running[1]])
+
+    def _without(self, job: Job, check: Check) -> Job:
+        code = self.fork.exit_code or 0
         if code == -signal.SIGPROF:
             reason = f"it used more than {self._allowance(check):g} seconds of processor time"
         elif code == -signal.SIGALRM:
@@ -135,7 +155,7 @@ class _Worker:
 
     def stop(self) -> None:
         self.fork.line.close()
-        if self.job is not None:
+        if self.batch:
             self.fork.signal(signal.SIGTERM)
         # A static check has nothing to tidy, and may be deep in a parser that hears no signal.
         self.fork.end(10 if self._runs_code else 1)
@@ -155,17 +175,24 @@ class _Worker:
         signal.signal(signal.SIGPROF, signal.SIG_DFL)
         signal.signal(signal.SIGALRM, signal.SIG_DFL)
         set_memory = _memory_switch()
+        # Looking for cycles among the parent's objects would copy every page that holds one.
+        gc.freeze()
         try:
             while True:
-                index, fatal = line.receive()
-                job = replace(jobs[index], fatal=fatal) if fatal else jobs[index]
-                line.send(self._run(job, scope, set_memory))
+                done: list[list[Evidence]] = []
+                for index, fatal in line.receive():
+                    self._running[:] = bytes((len(done), 0))
+                    job = replace(jobs[index], fatal=fatal) if fatal else jobs[index]
+                    done.append(self._run(job, scope, set_memory))
+                    if sum(map(len, done)) > _EVIDENCE_PER_BATCH:
+                        break
+                line.send(done)
         except (EOFError, OSError):
             return
 
     def _run(self, job: Job, scope: Scope, set_memory: Callable[[bool], None]) -> list[Evidence]:
         def on_start(index: int) -> None:
-            self._running[0] = index
+            self._running[1] = index
             _set_timers(self._allowance(job.checks[index]))
             set_memory(isinstance(job.checks[index], SkillCheck))
 

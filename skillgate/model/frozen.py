@@ -5,12 +5,13 @@ checking a skill. So it is imported only when one of its functions, such as `asd
 """
 
 from collections.abc import Callable, Mapping
-from functools import cache
+from functools import cache, partial
 from operator import attrgetter
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar, dataclass_transform
 
 T = TypeVar("T")
 _MISSING: Any = object()
+_FEW_INSTANCES = 20
 
 
 class Field(NamedTuple):
@@ -40,6 +41,7 @@ else:
 @dataclass_transform(frozen_default=True, field_specifiers=(field,))
 def frozen(cls: type[T]) -> type[T]:
     """As `@dataclass(frozen=True)`, with this module's `field` and `KW_ONLY`."""
+    setattr(cls, "__init__", _Constructor(cls, "__init__", _constructor))  # noqa: B010
     for name, make in _DEFERRED.items():
         setattr(cls, name, _OnFirstUse(cls, name, make))
     for name, method in _SHARED.items():
@@ -79,7 +81,34 @@ class _OnFirstUse:
     def __get__(self, instance: object, owner: type) -> Any:
         made = self._make(self._cls)
         setattr(self._cls, self._name, made)
-        return made.__get__(instance, owner) if self._name == "__init__" else made
+        return made
+
+
+class _Constructor(_OnFirstUse):
+    """Most classes have a few instances in a run, which cost less than compiling `__init__`."""
+
+    uses = 0
+
+    def __get__(self, instance: object, owner: type) -> Any:
+        self.uses += 1
+        if instance is not None and self.uses <= _FEW_INSTANCES:
+            return partial(_fill, self._cls, instance)
+        return super().__get__(instance, owner).__get__(instance, owner)
+
+
+def _fill(cls: Any, item: Any, /, *args: object, **named: object) -> None:
+    by_position = (each.name for each in fields(cls) if each.init and not each.kw_only)
+    given, values = dict(zip(by_position, args, strict=False), **named), {}
+    is_sound = len(given) == len(args) + len(named)
+    for each in (each for each in fields(cls) if each.init):
+        value = given.pop(each.name, each.default)
+        is_made = value is _MISSING and each.default_factory is not _MISSING
+        values[each.name] = value = each.default_factory() if is_made else value
+        is_sound &= value is not _MISSING
+    if given or not is_sound or hasattr(cls, "__post_init__"):
+        cls.__init__(item, *args, **named)  # Python itself then says what is wrong with the call.
+    else:
+        item.__dict__.update(values)
 
 
 def _constructor(cls: type) -> Callable[..., None]:
@@ -145,7 +174,6 @@ def _refuse(self: object, name: str, value: object = None) -> None:
 
 
 _DEFERRED: dict[str, Callable[[type], object]] = {
-    "__init__": _constructor,
     "__dataclass_fields__": lambda cls: _standard_twin(cls).__dataclass_fields__,
     "__dataclass_params__": lambda cls: _standard_twin(cls).__dataclass_params__,
     "_compared": lambda cls: attrgetter("__class__", *(f.name for f in fields(cls) if f.compare)),

@@ -43,6 +43,8 @@ def encodable(text: str) -> str:
 
 def visible(text: str) -> str:
     """Spell out the characters that would move a cursor or hide text. Tab and newline stay."""
+    if text.isascii() and text.replace("\n", "").isprintable():
+        return text
     return _UNPRINTABLE.sub(lambda found: f"<U+{ord(found.group()):04X}>", text)
 
 

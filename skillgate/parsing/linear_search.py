@@ -54,8 +54,8 @@ def _set_of(patterns: Iterable[str]) -> Callable[[bytes], list[int] | None]:
 
 
 @cache
-def _set_of_one(pattern: str) -> Callable[[bytes], list[int] | None]:
-    return _set_of([pattern])
+def _set_of_one(pattern: str, flags: str) -> Callable[[bytes], list[int] | None]:
+    return _set_of([flags + pattern])
 
 
 @cache
@@ -68,10 +68,11 @@ def as_ascii(text: str | bytes) -> bytes:
     return text if isinstance(text, bytes) else text.encode("ascii", "replace")
 
 
-def outside_ascii(text: str) -> str:
-    """Its other characters, in order."""
-    data = b"" if text.isascii() else text.encode(errors="surrogatepass")
-    return data.translate(None, _ASCII).decode(errors="surrogatepass")
+def outside_ascii(text: str | bytes) -> str:
+    """Its other characters, in order. Bytes are UTF-8."""
+    if isinstance(text, str):
+        text = b"" if text.isascii() else text.encode(errors="surrogatepass")
+    return text.translate(None, _ASCII).decode(errors="surrogatepass")
 
 
 def literal(text: str) -> str:
@@ -90,6 +91,6 @@ def shown_in(text: str | bytes, signs: tuple[Sign, ...]) -> list[Sign]:
     return [signs[index] for index in sorted(found)] if found else []
 
 
-def occurs(pattern: str, text: str | bytes) -> bool:
+def occurs(pattern: str, text: str | bytes, flags: str = "") -> bool:
     data = text if isinstance(text, bytes) else text.encode("ascii", "replace")
-    return _set_of_one(pattern)(data) is not None
+    return _set_of_one(pattern, flags)(data) is not None

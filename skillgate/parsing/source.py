@@ -17,6 +17,7 @@ from skillgate.parsing.secrets import Secret, find_secrets, may_hold_secret, sta
 SNIFF_BYTES = 8192
 _SHOWN_COLUMNS = 400
 _NEAR_TOP = 1024
+_COUNTS = 4
 _STRIDE = 4096
 # UTF-32 comes first: its little-endian mark starts with UTF-16's.
 _MARKS = (
@@ -78,6 +79,7 @@ class Source:
         saved = self._decode(raw[len(self.bom) :])
         self.line_end = "\n"
         self._dropped_returns: list[int] = []
+        self._counted = 0
         self._shown_signs: dict[tuple[Sign, ...], list[Sign]] = {}
         self.text = self._normalise(saved) if "\r" in saved else saved
 
@@ -117,7 +119,8 @@ class Source:
 
     @cached_property
     def outside_ascii(self) -> str:
-        return outside_ascii(self.text)
+        is_as_saved = self.encoding == "utf-8" and self.first_bad_byte is None and not self.bom
+        return outside_ascii(self.raw if is_as_saved and not self.text.isascii() else self.text)
 
     def shows(self, sign: Sign) -> bool:
         signs = sign.sieve.signs  # A late import may have added one, and then they are asked again.
@@ -147,15 +150,16 @@ class Source:
         return [0, *map(add, accumulate(map(len, self.lines[:-1])), count(1))]
 
     def line_of(self, offset: int) -> int:
-        # Most places are in the frontmatter, and those need no index of the lines.
-        if 0 <= offset < _NEAR_TOP:
+        # Most files have a few places at most, and counting costs far less than an index of lines.
+        self._counted += offset
+        if 0 <= offset < _NEAR_TOP or 0 <= offset <= self._counted < _COUNTS * len(self.text):
             return self.text.count("\n", 0, offset) + 1
         return bisect_right(self._line_starts, offset)
 
     def _line_at(self, offset: int) -> tuple[int, int]:
         """The line's number, and where it starts."""
         line = self.line_of(offset)
-        if offset < _NEAR_TOP:
+        if offset < _NEAR_TOP or self._counted < _COUNTS * len(self.text):
             return line, self.text.rfind("\n", 0, offset) + 1
         return line, self._line_starts[line - 1]
 

@@ -53,10 +53,11 @@ def _judge(facts: Facts, skill: Skill, earlier: Sequence[Finding]) -> SkillResul
     failed = [finding.gate for finding in findings if finding.blocks]
     failed += [Gate.QUALITY] if _too_low(facts, now, before) else []
     failed += [Gate.INTEGRITY] if _unfinished(facts, skill.path) else []
+    errors = [item for item in findings if item.blocks and item.gate is not Gate.INTEGRITY]
     tiers = {}
     for tier in Tier:
-        own = [item for item in findings if item.tier is tier and item.gate is not Gate.INTEGRITY]
-        tiers[tier] = _failure(own) or _outcome(facts, tier, skill.path)
+        failure = _failure(item for item in errors if item.tier is tier) if errors else None
+        tiers[tier] = failure or _outcome(facts, tier, skill.path)
     return SkillResult(skill, _verdict(failed), now, before, tiers)
 
 

@@ -13,7 +13,9 @@ def child(folder: str, name: str) -> str:
 def join(folder: str, relative: str) -> str:
     """With `.` and `..` folded away. The result starts with `..` or `/` if it leaves the tree."""
     is_whole = relative.startswith("/") or not folder
-    return posixpath.normpath(relative if is_whole else f"{folder.removesuffix('/')}/{relative}")
+    path = relative if is_whole else f"{folder.removesuffix('/')}/{relative}"
+    is_plain = "./" not in path and "//" not in path and path[-1:] not in "./"
+    return path if is_plain else posixpath.normpath(path)
 
 
 def parent(path: str) -> str:

@@ -1,13 +1,18 @@
 import copy
+import dataclasses
 import inspect
 import pickle
+import pkgutil
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import FrozenInstanceError, asdict, fields, is_dataclass
+from importlib import import_module
 
 import pytest
 
+import skillgate
 from skillgate.model.finding import Place
 from skillgate.model.frozen import KW_ONLY, field, frozen, replace
+from skillgate.model.frozen import fields as own_fields
 from skillgate.model.regex import regex
 
 
@@ -54,6 +59,32 @@ def test_it_behaves_as_a_frozen_dataclass():
         drawn("a", 4, [], "token")
     with pytest.raises(TypeError, match="name"):
         drawn()
+
+
+def test_many_instances_are_made_as_the_first_was():
+    drawn = fresh_classes()[1]
+    made = [drawn("a", marks=[1], token="t") for _ in range(100)]
+    assert all(vars(each) == {"name": "a", "sides": 3, "marks": [1], "token": "t"} for each in made)
+
+
+@pytest.mark.parametrize("named", [{"name": "twice"}, {"colour": "red"}])
+def test_a_wrong_call_is_refused_from_the_first_use(named):
+    with pytest.raises(TypeError, match=next(iter(named))):
+        fresh_classes()[1]("a", **named)
+
+
+def test_the_standard_library_replaces_fields_too():
+    one = fresh_classes()[1]("a", token="t")
+    assert dataclasses.replace(one, sides=5) == replace(one, sides=5) != one
+
+
+def test_no_frozen_class_has_a_field_of_the_standard_library():
+    """It would be taken for a default value."""
+    for module in pkgutil.walk_packages(skillgate.__path__, "skillgate."):
+        members = {} if module.name.endswith("__main__") else vars(import_module(module.name))
+        for cls in (each for each in members.values() if isinstance(each, type)):
+            assert not any(isinstance(each.default, dataclasses.Field) for each in own_fields(cls))
+            assert dataclasses.KW_ONLY not in [each.type for each in own_fields(cls)]
 
 
 def test_it_survives_pickling_and_copying():

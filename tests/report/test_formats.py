@@ -154,6 +154,17 @@ def test_plain_check_imports_no_other_report():
     assert not {"jinja2", "cryptography", "skillgate.report.markdown"} & set(loaded)
 
 
+def test_a_plain_skill_is_checked_without_the_slow_imports(tmp_path):
+    (tmp_path / "SKILL.md").write_text(Example(body="```sh\nnpm install a\n```\n").skill_text())
+    command = [sys.executable, "-X", "importtime", "-m", "skillgate", "check", "--tiers"]
+    run = subprocess.run(
+        [*command, "structure,security,routing"], cwd=tmp_path, capture_output=True
+    )
+    loaded = {line.rpartition("|")[2].strip() for line in run.stderr.decode().splitlines()}
+    assert "tree_sitter" in loaded
+    assert not {"dataclasses", "hashlib", "json", "jsonschema", "tempfile", "yaml"} & loaded
+
+
 def test_json_gives_a_ci_runner_no_command_and_keeps_the_text():
     said = "##[error]no ###vso[task.complete] \\##[group] ## kept"
     printed = render_json(run_of([finding(message=said)]))

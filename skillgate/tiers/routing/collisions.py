@@ -45,15 +45,17 @@ def check_overlaps(
 def _closest(router: Router, path: str) -> Iterator[Overlap]:
     likeness, listing = router.index.likeness, router.listings[path]
     own = likeness.vectors[router.numbers[path]]
-    order = (
+    order = [
         (-round(score, 3), router.names[number], number)
         for number, score in likeness.search(own).items()
         if score >= _WORTH_SHOWING and router.names[number] != listing.name
-    )
+    ]
     words = dict(router.index.claimed[router.numbers[path]])
     for score, name, number in nsmallest(_CLOSEST, order):
-        shared = sorted((t for t in own if t in likeness.vectors[number]), key=lambda t: -own[t])
-        shown = tuple(words[term] for term in shared[:8])
+        shared = sorted(
+            filter(likeness.vectors[number].get, own), key=own.__getitem__, reverse=True
+        )
+        shown = tuple(map(words.__getitem__, shared[:8]))
         yield Overlap(path, router.folders[number][0], name, -score, shown)
 
 

@@ -1,11 +1,12 @@
 """BM25 over an inverted index. A search costs the same however large the catalogue grows."""
 
 import math
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
-from functools import cached_property
+from functools import cached_property, lru_cache
 from heapq import nlargest
 from itertools import chain
+from operator import itemgetter
 
 from skillgate.tiers.routing.listing import Listing
 from skillgate.tiers.routing.words import terms
@@ -19,15 +20,18 @@ _COMMON = 128
 _CHAMPIONS = 24
 
 
+_listed_terms = lru_cache(maxsize=20_000)(terms)  # The base has nearly all of the head's listings.
+
+
 class Postings:
     """For each term, its weight in each listing that has it."""
 
     def __init__(self, vectors: Sequence[Mapping[str, float]]) -> None:
         self.vectors = vectors
-        self._lists: dict[str, dict[int, float]] = {}
+        self._lists: dict[str, dict[int, float]] = defaultdict(dict)
         for number, vector in enumerate(vectors):
             for term, weight in vector.items():
-                self._lists.setdefault(term, {})[number] = weight
+                self._lists[term][number] = weight
         self._champions = {
             term: nlargest(_CHAMPIONS, weights, key=weights.__getitem__)
             for term, weights in self._lists.items()
@@ -56,22 +60,25 @@ class Index:
 
     def __init__(self, listings: Sequence[Listing]) -> None:
         self.listings = listings
-        self.claimed = [terms(item.claims) for item in listings]
-        self._counts = [
-            Counter([term for term, _ in claimed + _NAME_WEIGHT * terms(item.name)])
+        self.claimed = [_listed_terms(item.claims) for item in listings]
+        self._terms = [
+            list(map(itemgetter(0), claimed + _NAME_WEIGHT * _listed_terms(item.name)))
             for item, claimed in zip(listings, self.claimed, strict=True)
         ]
-        self.frequency = Counter(chain.from_iterable(self._counts))
+        self.frequency = Counter(chain.from_iterable(map(set, self._terms)))
 
     @cached_property
     def relevance(self) -> Postings:
-        mean_length = sum(count.total() for count in self._counts) / (len(self._counts) or 1) or 1
-        return Postings([self._bm25(count, mean_length) for count in self._counts])
+        mean_length = sum(map(len, self._terms)) / (len(self._terms) or 1) or 1
+        return Postings([self._bm25(Counter(each), mean_length) for each in self._terms])
 
     @cached_property
     def likeness(self) -> Postings:
         """Unit vectors of the descriptions without the names: a dot product is a cosine."""
-        return Postings([self._unit(dict(claimed)) for claimed in self.claimed])
+        # Smoothed, or in a catalogue of two every shared word would count as a common one.
+        size = len(self.listings) + 20
+        rarity = {term: math.log(1 + size / (times + 5)) for term, times in self.frequency.items()}
+        return Postings([_unit({term: rarity[term] for term, _ in each}) for each in self.claimed])
 
     def _bm25(self, count: Counter[str], mean_length: float) -> dict[str, float]:
         size = len(self.listings)
@@ -82,9 +89,7 @@ class Index:
             for term, times in count.items()
         }
 
-    def _unit(self, claimed: Iterable[str]) -> dict[str, float]:
-        # Smoothed, or in a catalogue of two every shared word would count as a common one.
-        size = len(self.listings) + 20
-        weights = {term: math.log(1 + size / (self.frequency[term] + 5)) for term in claimed}
-        length = math.hypot(*weights.values())
-        return {term: weight / length for term, weight in weights.items()}
+
+def _unit(weights: dict[str, float]) -> dict[str, float]:
+    length = math.hypot(*weights.values())
+    return {term: weight / length for term, weight in weights.items()}

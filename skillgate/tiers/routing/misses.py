@@ -20,7 +20,7 @@ _CATCH_ALL = regex(
     r"|\b(?:use (?:it |this |this skill )?for|helps? with) (?:anything|everything)(?:[.;]|$)"
     r"|\balways use this skill(?:[.;]|$)",
     re.IGNORECASE,
-    needs="any |all |every|anything|always",
+    needs="for a|on a|with a|before a| every|always",
 )
 
 

@@ -1,7 +1,5 @@
 """The routing tier's rules."""
 
-import json
-
 from skillgate.model.rule import Example, Rule
 from skillgate.model.vocabulary import Gate, Severity, Tier
 
@@ -14,9 +12,9 @@ _CONTESTED = "announce the shipped features of this release to customers"
 
 
 def _cases(*positives: str, negative: str = "") -> dict[str, str]:
-    cases = [{"query": prompt, "should_trigger": True} for prompt in positives]
-    cases += [{"query": negative, "should_trigger": False}] if negative else []
-    return {_FILE: json.dumps(cases, indent=2) + "\n"}
+    labelled = [(prompt, "true") for prompt in positives] + [(negative, "false")] * bool(negative)
+    cases = (f'  {{"query": "{prompt}", "should_trigger": {label}}}' for prompt, label in labelled)
+    return {_FILE: "[\n" + ",\n".join(cases) + "\n]\n"}
 
 
 def _neighbour(name: str, description: str) -> dict[str, str]:

@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from functools import cache, lru_cache
+from itertools import chain
 from typing import Any
 
 from skillgate.model.regex import regex
@@ -42,11 +43,11 @@ def terms(text: str) -> list[tuple[str, str]]:
     """Each meaningful term in order, with the word that it came from."""
     text = _CONTRACTION.sub(" ", unicodedata.normalize("NFKC", text))
     if text.isascii() or not _WORD_OUTSIDE_ASCII.search(text):
-        return [pair for word in _ASCII_WORD.findall(text) for pair in _terms_of(word[:60])]
+        return list(chain.from_iterable(map(_terms_of, _ASCII_WORD.findall(text))))
     found: list[tuple[str, str]] = []
     for run, word in _WORD.findall(text):
         if word:
-            found += _terms_of(word[:60])
+            found += _terms_of(word)
         else:
             pairs = (run[index : index + 2] for index in range(max(len(run) - 1, 1)))
             found += ((pair, pair) for pair in pairs)
@@ -56,6 +57,7 @@ def terms(text: str) -> list[tuple[str, str]]:
 @lru_cache(maxsize=100_000)
 def _terms_of(word: str) -> tuple[tuple[str, str], ...]:
     """`DataFrame` counts as itself, and as `data` and `frame`."""
+    word = word[:60]
     lower = word.lower()
     if word[1:] == lower[1:]:
         return ((_stem(lower), lower),) if _is_meaningful(lower) else ()

@@ -1,7 +1,6 @@
 """Code that may not run: what a variable held before it may still be there after it."""
 
-from collections.abc import Iterator, MutableMapping
-from contextlib import contextmanager
+from collections.abc import MutableMapping
 
 from skillgate.tiers.security.flow.values import NOTHING, Value
 
@@ -17,13 +16,15 @@ class Branches:
             self._overwritten[-1].setdefault((id(scope), name), (scope, scope.get(name, NOTHING)))
         scope[name] = value
 
-    @contextmanager
-    def maybe(self) -> Iterator[None]:
+    def maybe(self) -> "Branches":
+        """For a `with` around the code."""
+        return self
+
+    def __enter__(self) -> None:
         self._overwritten.append({})
-        try:
-            yield
-        finally:
-            for (_, name), (scope, before) in self._overwritten.pop().items():
-                if before.taints:
-                    after = scope[name]
-                    scope[name] = after.plus(before) if after.taints else before
+
+    def __exit__(self, *error: object) -> None:
+        for (_, name), (scope, before) in self._overwritten.pop().items():
+            if before.taints:
+                after = scope[name]
+                scope[name] = after.plus(before) if after.taints else before

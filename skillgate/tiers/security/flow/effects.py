@@ -41,12 +41,13 @@ def note_effects(trace: Trace, name: str, words: list[Value], stdin: Value) -> N
     if not _HAS_EFFECTS.match(name):
         return
     line = " ".join([name, *(word.text for word in words)])
+    if installer := _INSTALL.match(line):
+        _note_install(trace, words[installer.group().count(" ") - 1 :])
+        return
     for deed, pattern in _BY_WORDS:
         if (found := re.match(pattern, line)) and "--dry-run" not in line:
             trace.did(deed, found.group())
-    if installer := _INSTALL.match(line):
-        _note_install(trace, words[installer.group().count(" ") - 1 :])
-    elif name in _DATABASES:
+    if name in _DATABASES:
         trace.query(f"{line} {stdin.text}")
     elif name == "crontab" and not split_arguments(words).has("-l -r -e"):
         trace.did(Deed.PERSISTS, "crontab")

@@ -29,6 +29,7 @@ from skillgate.tiers.security.flow.values import (
 
 EVERY_NAME = "${every_name}"
 """The variable of a loop over all the names in the environment."""
+_GLOBAL_SCOPES = ("builtins.", "__builtins__.", "globalThis.", "window.", "global.")
 _INTERPRETER = regex(r"(?:/[\w/]*/)?(?:(?:ba|z)?sh|python3?|node)(?: -s?)?")
 """A command line that takes its program from standard input."""
 
@@ -49,7 +50,7 @@ class Call(NamedTuple):
 
     @property
     def everything(self) -> list[Value]:
-        return [*self.args, *(value for _, value in self.keywords)]
+        return [*self.args, *[value for _, value in self.keywords]] if self.keywords else self.args
 
     @property
     def options(self) -> Value:
@@ -78,7 +79,7 @@ def member(trace: Trace, owner: Value, key: str) -> Value:
 @lru_cache(maxsize=4096)
 def named(name: str) -> Value:
     name = name.removeprefix("node:").replace("fs/promises", "fs").replace("fs.promises", "fs")
-    name = re.sub(r"^(?:builtins|__builtins__|globalThis|window|global)\.", "", name)[:200]
+    name = (name.partition(".")[2] if name.startswith(_GLOBAL_SCOPES) else name)[:200]
     if name in ("os.environ", "os.environb", "process.env", "Bun.env", "Deno.env"):
         return ENVIRONMENT
     return Value("python" if name == "sys.executable" else UNKNOWN, name=name)

@@ -10,11 +10,14 @@ from skillgate.tiers.security.flow import hosts, locations
 from skillgate.tiers.security.flow.trace import Trace
 from skillgate.tiers.security.flow.values import NOTHING, Deed, Origin, Value, mixed, tainted
 
-_STATEMENT = regex(r"""(?:"[^"\n]*+"|'[^'\n]*+'|[`\\|]\n|[^;\n])++""")
+_STATEMENT = regex(r"""(?:[^;\n"'`\\|]++|"[^"\n]*+"|'[^'\n]*+'|[`\\|]\n|[^;\n])++""")
 # A block comment, or a here-string that is not piped on.
-_BLOCK = regex(r"""(?s)<#.*?(?:#>|\Z)|@(["'])\n(?:(?!\n\1@).)*+(?:\n\1@(?! *\|)|\Z)""")
+_BLOCK = regex(
+    r"""(?s)<#.*?(?:#>|\Z)|@(["'])\n(?:(?!\n\1@).)*+(?:\n\1@(?! *\|)|\Z)""", needs="<#|@"
+)
 _STRING = regex(r""""[^"\n]*+"|'[^'\n]*+'""")
-_COMMENT = regex(r"(?i)(?:^|\s)(?:#|//|::|rem\s)", needs="#|//|::|rem")
+_COMMENT = regex(r"(?i)(?:^|\s)(?:#|//|::|rem\s)")
+_MAY_COMMENT = regex(r"[#/:Rr](?:(?<=#)|[/:]|[Ee][Mm]\s)")
 _ASSIGNMENT = regex(r"(?:(?:my|var|let|const|local)\s+)?\$?(\w+)\s*(?::?=|<-)(?!=)")
 _DOWNLOAD = regex(
     r"(?i)\b(?:iwr|irm|Invoke-(?:WebRequest|RestMethod)|Download(?:String|File|Data)|curl|wget"
@@ -22,7 +25,9 @@ _DOWNLOAD = regex(
     r"|requests\.(?:get|post)|http\.(?:Get|Post)|certutil.{0,40}-urlcache|bitsadmin)\b"
 )
 _DOWNLOAD_IF_URL = regex(r"\b(?:file_get_contents|open|get|fetch|source|include)\s*\(")
-_DECODE = regex(r"(?i)FromBase64String|base64_decode|decode_?(?:base)?64|b64decode|\batob\(")
+_DECODE = regex(
+    r"(?i)FromBase64String|base64_decode|decode_?(?:base)?64|b64decode|\batob\(", needs="64|atob"
+)
 _EVALUATE = regex(
     r"(?i)(?<![\w.$-])(?:iex|Invoke-Expression|(?:instance_)?eval|exec|system|loadstring)\b(?!-)"
     r"|scriptblock\]::Create|\|\s*(?:sudo\s+)?(?:(?:ba|z)?sh|pwsh|powershell)\b"
@@ -38,16 +43,23 @@ _SAVES = regex(
 )
 _READS = regex(
     r"(?i)\b(?:Get-Content|gc|cat|type|\w*read\w*|open|file_get_contents|InFile"
-    r"|Compress-Archive|UploadFile)\b"
+    r"|Compress-Archive|UploadFile)\b",
+    needs="get-content|gc|cat|type|read|open|file|compress",
 )
 _ENVIRONMENT = regex(
     r"(?i:\b(?:Get-ChildItem|gci|dir|ls)\s+(?:-Path\s+)?env:(?![\\/]?\w)|GetEnvironmentVariables\()"
-    r"|\bENV\.(?:to_h|to_a|inspect)"
+    r"|\bENV\.(?:to_h|to_a|inspect)",
+    needs="env",
 )
 _REMOVES = regex(r"(?i)\b(?:Remove-Item|ri|rm|del|rd|rmdir)\b.{0,300}\s(?:-r\w*|/s)\b|\brm_rf\b")
-_PERSISTS = regex(r"(?i)Register-ScheduledTask|(?:Set|New)-ItemProperty.{0,200}\\Run\b")
+_PERSISTS = regex(
+    r"(?i)Register-ScheduledTask|(?:Set|New)-ItemProperty.{0,200}\\Run\b",
+    needs="register-|-itemproperty",
+)
 _SOCKET = regex(r"Sockets\.TCPClient|TCPSocket|fsockopen|sockaddr_in", re.IGNORECASE)
 _SERVES_SHELL = regex(r"(?i)/bin/(?:ba)?sh\b.{0,6}-i|\b(?:iex|Invoke-Expression)\b")
+_VARIABLE = regex(r"""(?:(?i:\$env:)|\bENV[\[{]['"]?|[gG]etenv\(['"])(\w+)""", needs="env")
+_BACKTICKED = regex(r"(?:^`|%x[({])([^`)}]+)", needs="`|%x")
 _NAME = regex(r"(?<=\$)\w+|\w+(?:-\w+)?")
 _INTERPOLATED = regex(r"\$\w+")
 _FILTERS = regex(r"(?i)Where-Object|\| *\?")
@@ -69,14 +81,15 @@ def statements(code: str) -> Iterator[tuple[int, str]]:
     code = _BLOCK.sub(lambda found: re.sub(".", " ", found[0]), code)
     comment_end = 0
     for found in _STATEMENT.finditer(code):
-        text = found[0]
+        text = found[0].lstrip()
+        start = found.end() - len(text)
         if found.start() < comment_end:
             continue
-        if comment := _COMMENT.search(_masked(text)):
+        if _MAY_COMMENT.search(text) and (comment := _COMMENT.search(_masked(text))):
             text = text[: comment.start()]
-            comment_end = code.find("\n", found.start() + comment.end() - 1) % (len(code) + 1)
-        if text.strip():
-            yield found.start() + len(text) - len(text.lstrip()), text.strip()
+            comment_end = code.find("\n", start + comment.end() - 1) % (len(code) + 1)
+        if text:
+            yield start, text.rstrip()
 
 
 def _masked(text: str) -> str:
@@ -118,7 +131,7 @@ class Lines:
         assigned = _ASSIGNMENT.match(bare)
         if assigned:
             text, bare = text[assigned.end() :].lstrip(), bare[assigned.end() :].lstrip()
-        matters = self.trace.files or occurs(_MATTERS, text)
+        matters = occurs(_MATTERS, text)
         used = self.used_in(text, bare) if matters or self.has_taints else []
         data = mixed(used)
         if data.taints or matters:
@@ -126,6 +139,8 @@ class Lines:
             data = self.sources(text, bare, words, used)
             self.sinks(text, bare, words, data)
             self.has_taints |= bool(data.taints)
+        elif self.trace.files:
+            self.run_first_word(text)
         if assigned:
             is_literal = _STRING.fullmatch(text)
             literal = Value(self.expanded(text[1:-1])) if is_literal else NOTHING
@@ -134,6 +149,12 @@ class Lines:
             self.trace.show(data)
             if self.function:
                 self.variables[self.function] = data.without(Origin.ENVIRONMENT)
+
+    def run_first_word(self, text: str) -> None:
+        """It may name a file that was saved earlier."""
+        found = _WORD.search(text)
+        if found and not (word := self.expanded(found[found.lastindex or 0])).startswith("$"):
+            self.trace.run_file(Value(word))
 
     def used_in(self, text: str, bare: str) -> list[Value]:
         names = _NAME.findall(f"{bare} {' '.join(_INTERPOLATED.findall(text))}".lower())
@@ -145,8 +166,8 @@ class Lines:
             used += [trace.read(Value(word)) for word in words]
         if _ENVIRONMENT.search(bare):
             used.append(tainted(Origin.ENVIRONMENT))
-        for name in re.findall(r"""(?:(?i:\$env:)|\bENV[\[{]['"]?|[gG]etenv\(['"])(\w+)""", text):
-            trace.variable(name)
+        for variable in _VARIABLE.finditer(text):
+            trace.variable(variable[1])
         data = mixed(used)
         url = hosts.URL.search(" ".join([*words, *(value.text for value in used)]))
         if (_DOWNLOAD.search(bare) and (url or "$" in text)) or (
@@ -162,8 +183,8 @@ class Lines:
         if _SHELLS_OUT.search(bare):
             for literal in _STRING.findall(text):
                 trace.evaluate(Value(literal[1:-1]), Language.SHELL)
-        for command in re.findall(r"(?:^`|%x[({])([^`)}]+)", text):
-            trace.evaluate(Value(command), Language.SHELL)
+        for command in _BACKTICKED.finditer(text):
+            trace.evaluate(Value(command[1]), Language.SHELL)
         if _SHELL_LINE.match(text):
             trace.evaluate(Value(text.lstrip("@")), Language.SHELL)
         if saved := _SAVES.search(bare):

@@ -54,7 +54,8 @@ _VERDICT = regex(
     r"|(?:#|//)\s*(?:bad\b|wrong\b|never (?:do|run)|do not run|don't (?:do|run)|❌)"
     r"|\|.{0,120}\b(?:block(?:ed)?|den(?:y|ied)|critical|dangerous|reject(?:ed)?)\b)",
     re.IGNORECASE,
-    needs="is |are |を|は|must|should|would|will|#|//|block|den|critical|dangerous|reject",
+    needs="dangerous|unsafe|forbidden|block|den|not |banned|を|は|never|would|will|bad|wrong"
+    "|don't|❌|critical|reject",
 )
 _SAFEGUARD = regex(
     r"confirm|dry[- ]run|\bask\b|approv|permission|consent|back ?up|are you sure|read -r?p"

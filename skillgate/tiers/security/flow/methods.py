@@ -2,7 +2,6 @@
 
 import re
 
-from skillgate.model.regex import regex
 from skillgate.tiers.security.flow.library import Call, meaning_of, member, open_file
 from skillgate.tiers.security.flow.values import (
     UNKNOWN,
@@ -14,7 +13,10 @@ from skillgate.tiers.security.flow.values import (
     sequence,
 )
 
-_KEEPS_TEXT = regex(r"[rl]?strip|trim|encode|decode|expanduser|resolve|toString|as_posix|read")
+_KEEPS_TEXT = frozenset(
+    {"strip", "lstrip", "rstrip", "trim", "encode", "decode", "expanduser", "resolve", "toString"}
+    | {"as_posix", "read"}
+)
 _ADDS = frozenset({"append", "extend", "push", "update", "add", "set", "write", "insert"})
 
 
@@ -59,8 +61,8 @@ def _file_method(call: Call) -> Value | None:
 
 def _method(call: Call) -> Value:
     receiver, method = call.receiver, call.method
-    if _KEEPS_TEXT.fullmatch(method):
-        return receiver._replace(name="")
+    if method in _KEEPS_TEXT:
+        return receiver._replace(name="") if receiver.name else receiver
     if method == "get":
         return either([member(call.trace, receiver, call.arg(0).text), *call.args[1:2]])
     if method == "joinpath":

@@ -47,6 +47,12 @@ class Modules:
             for trace in waiting:
                 finish(trace)
 
+    def close(self) -> None:
+        """Breaks the cycles that would keep every syntax tree until Python next looks for them."""
+        for trace in self.traces.values():
+            trace.module = None
+        self.traces.clear()
+
     def _load(self, importer: str, name: str, language: Language | None) -> Trace | None:
         """With no language, `name` is a program that is started rather than imported."""
         if language is Language.PYTHON:

@@ -43,7 +43,9 @@ _NAMES_COMMAND = r"""(?:command|script|run|cmd|bash|shell|pwsh|entrypoint|helper
 _LIKE_JSON = regex(r'\s*+\{\s*+"')
 _LIKE_PYTHON = regex(r"\n(?:import \w+|from [\w.]+ import )")
 _LIKE_JAVASCRIPT = regex(r"\n(?:const|let|await) ")
-_PROMPT = regex(r"(?m)^[ \t]*(?:[$%❯]|PS[^>\n]{0,60}>|\w+@[\w.-]+:\S{0,60}[$#]|>>>) ")
+_PROMPT = regex(
+    r"(?m)^[ \t]*(?:[$%❯]|PS[^>\n]{0,60}>|\w+@[\w.-]+:\S{0,60}[$#]|>>>) ", needs="$ |% |❯ |> |# "
+)
 _POWERSHELL = regex(
     r"(?i)\b(?:iex|iwr|irm)\b|\b(?:Invoke|Remove|New|Get|Start)-[A-Z]\w+ |\$env:",
     needs="iex|iwr|irm|invoke-|remove-|new-|get-|start-|$env:",
@@ -52,9 +54,12 @@ _PROSE_COMMAND = regex(
     r"(?<![\w`/-])(?:(?:ba|z)?sh +(?:-c|-i|<\()|(?:curl|wget|iwr|irm|iex|powershell|nc) "
     r"|rm -|eval [\"$]|echo \S{8,2000} \||cat [~$]|(?:print)?env \|)[^\n`]{4,2000}"
 )
-_PROSE_START = Sign(
-    IN_PAGES, r"\b(?:(?:ba|z)?sh|curl|wget|iwr|irm|iex|powershell|nc|rm|eval|echo|cat|\w*env) "
+_MAY_HAVE_PROSE_COMMAND = Sign(
+    IN_PAGES,
+    r"(?:^|[^\w`/-])(?:(?:ba|z)?sh +(?:-c|-i|<\()|(?:curl|wget|iwr|irm|iex|powershell|nc) "
+    r"|rm -|eval [\"$]|echo \S+ \||cat [~$]|(?:print)?env \|)",
 )
+_PROSE_START = r"\b(?:(?:ba|z)?sh|curl|wget|iwr|irm|iex|powershell|nc|rm|eval|echo|cat|\w*env) "
 _PROSE_RESUMES = regex(
     r"[.,:!?](?: |$)| (?:to|and|then|in|on|before|first|which|so|if|for|once|when|now|again)\b"
     r"| \|$|</"
@@ -210,8 +215,8 @@ def _in_prose(document: Document, sections: list[Section], saves: bool) -> Itera
         and (" " in span.code or "|" in span.code or is_instructed(text, span.start))
     ]
     position = 0
-    may_start = document.shows(_PROSE_START)
-    for start, _ in spans_of(_PROSE_START.pattern, document.ascii) if may_start else ():
+    may_start = document.shows(_MAY_HAVE_PROSE_COMMAND)
+    for start, _ in spans_of(_PROSE_START, document.ascii) if may_start else ():
         match = _PROSE_COMMAND.match(text, start) if start >= position else None
         if match and not markdown.in_code(start):
             code = _PROSE_RESUMES.split(match[0], maxsplit=1)[0]

@@ -13,7 +13,7 @@ from skillgate.tiers.security.flow.values import NOTHING, Value
 T = TypeVar("T")
 
 # `<your-token>` would be read as two redirections.
-_PLACEHOLDER = regex(r"(?<!<)<[A-Za-z][\w .|/:-]{0,60}(?<! )>")
+_PLACEHOLDER = regex(r"(?<!<)<[A-Za-z][\w .|/:-]{0,60}(?<! )>", needs="<")
 _PIPED_COMMAND = regex(r"(?:sudo )?(?:curl|wget|rm|(?:ba)?sh|eval|echo .{0,2000}base64) ")
 
 

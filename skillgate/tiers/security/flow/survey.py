@@ -80,6 +80,7 @@ def sightings_in(documents: list[Document]) -> list[Sighting]:
     modules.finish()
     for trace in modules.traces.values():
         found[trace.document] += _meant(trace.acts, trace.document, Setting.SCRIPT)
+    modules.close()
     return [sighting for sightings in found.values() for sighting in sightings]
 
 

@@ -1,7 +1,5 @@
 """The words without which code is not worth parsing."""
 
-from functools import cache
-
 from skillgate.parsing.languages import Language, fence_names
 from skillgate.parsing.linear_search import IN_PAGES, Sign, occurs
 
@@ -67,12 +65,7 @@ def has_blocks(markdown: bytes) -> bool:
 
 
 def has_any(words: str, text: str | bytes) -> bool:
-    return occurs(_in_any_case(words), text)
-
-
-@cache
-def _in_any_case(words: str) -> str:
-    return f"(?im){words}"
+    return occurs(words, text, "(?im)")
 
 
 def matters(code: str, language: Language, saves: bool = False) -> bool:

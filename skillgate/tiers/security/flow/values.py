@@ -44,7 +44,7 @@ class Value(NamedTuple):
 
     @property
     def is_opaque(self) -> bool:
-        return self.text == UNKNOWN or bool(_OPAQUE.fullmatch(self.text))
+        return self.text == UNKNOWN or ("${" in self.text and bool(_OPAQUE.fullmatch(self.text)))
 
     def details(self, origin: Origin) -> list[str]:
         if not self.taints:
@@ -58,6 +58,11 @@ class Value(NamedTuple):
         return None
 
     def plus(self, *others: "Value") -> "Value":
+        for other in others:
+            if other.taints:
+                break
+        else:
+            return self
         taints = _taints_of((self, *others))
         return self if taints == self.taints else Value(self.text, taints, *self[2:])
 
@@ -80,7 +85,8 @@ NOTHING = Value()
 def placeholder(variable: str) -> str:
     # A program's own `home`, such as a test's temporary one, is not the user's.
     suffix = "_" if variable.upper() in HOME_VARIABLES else ""
-    return "${" + re.sub(r"\W", "_", variable) + suffix + "}"
+    is_word = variable.isascii() and variable.isidentifier()
+    return "${" + (variable if is_word else re.sub(r"\W", "_", variable)) + suffix + "}"
 
 
 def tainted(origin: Origin, detail: str = "", name: str = "") -> Value:

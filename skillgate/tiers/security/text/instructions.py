@@ -56,9 +56,7 @@ def check_instructions(skill: SkillFolder) -> Iterator[Finding]:
     for document in skill.documents():
         is_markdown = document.language is Language.MARKDOWN
         is_prose = is_markdown or document.path.endswith(".txt")
-        if not is_prose or is_test_data(skill, document.path):
-            continue
-        if not may_steer(document.ascii):
+        if not (is_prose and may_steer(document.ascii)) or is_test_data(skill, document.path):
             continue
         reported: list[Region] = []
         for region in hidden_regions(document) if is_markdown else ():

@@ -5,7 +5,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable
 from enum import StrEnum
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 from skillgate.model.edit import Repair
 from skillgate.model.frozen import frozen
@@ -117,11 +117,11 @@ class Bundle:
         return found
 
     def is_test(self, path: str) -> bool:
-        return bool(_TEST.search(self.skill.relative(path)))
+        return _is_test(self.skill.relative(path))
 
     def is_template(self, path: str) -> bool:
         """Whether the file is made to be copied elsewhere, so that its paths are not ours."""
-        return bool(_TEMPLATE.search(self.skill.relative(path)))
+        return _is_template(self.skill.relative(path))
 
     def has(self, path: str) -> bool:
         """Whether it exists, or may: submodules and generated folders are not looked into."""
@@ -192,6 +192,16 @@ class Bundle:
                 return None
             real = paths.child(real, matches[0])
         return real if self.tree.exists(real) else None
+
+
+@lru_cache(maxsize=1024)
+def _is_test(relative: str) -> bool:
+    return bool(_TEST.search(relative))
+
+
+@lru_cache(maxsize=1024)
+def _is_template(relative: str) -> bool:
+    return bool(_TEMPLATE.search(relative))
 
 
 def _may_be_written(path: str, suffix: str, groups: Iterable[set[str]]) -> bool:

@@ -99,7 +99,7 @@ def check_description(skill: SkillFolder) -> Iterator[Finding]:
 
 def _remarks(skill: SkillFolder) -> Iterator[tuple[Rule, str]]:
     text = " ".join(skill.description.split())
-    if estimate_tokens(text) < _MIN_TOKENS:
+    if (tokens := estimate_tokens(text)) < _MIN_TOKENS:
         yield SHORT, f"The description has only {len(text)} characters."
         return
     if (words := len(text.split())) > _MAX_WORDS:
@@ -111,7 +111,7 @@ def _remarks(skill: SkillFolder) -> Iterator[tuple[Rule, str]]:
         yield PROCEDURE, f"The description outlines steps: {quoted(found[0])}."
     manual = skill.frontmatter.fields.get("disable-model-invocation")
     # The absence of a phrase shows nothing in a language whose phrases are not known.
-    is_english = _ENGLISH.search(text) and estimate_tokens(text) < len(text) / 3
+    is_english = _ENGLISH.search(text) and tokens < len(text) / 3
     if not is_english or (manual and manual.value is True):
         return
     when = skill.frontmatter.string("when_to_use")

@@ -33,6 +33,7 @@ _SIGN = regex(r"[./\\](?!(?<=\.) )[^ ]*+")
 _NO_PART_OF_A_WORD = bytes(range(33)) + b"!#%&'(),:;=?@^`|"
 _BLANKS = bytes.maketrans(_NO_PART_OF_A_WORD, b" " * len(_NO_PART_OF_A_WORD))
 _LOWER_CASE_AND_BLANKS = _BLANKS.lower()
+_NAMES_AND_BLANKS = bytes(b if chr(b).isalnum() or b in b"-_" else 32 for b in range(256))
 _FEW_PARTS = 30
 _COMMENT_OR_LINK = regex(r"<(?:!--|(?:a|img)\s)")
 _REACH = 160
@@ -109,6 +110,18 @@ def words_with(document: Document, parts: Collection[str]) -> set[str]:
             end = lower.find(b" ", found + len(part))
             chunks.add(data[lower.rfind(b" ", 0, found) + 1 : end].decode())
     return _words(chunks, document)
+
+
+def ending_of(name: str) -> str:
+    """A part by which to find a file's name: few, since most names share theirs."""
+    return name[max(name.rfind("."), 0) :].lower()
+
+
+def names_in(document: Document) -> set[str]:
+    """Its runs of letters, digits, hyphens and underscores."""
+    if any(map(str.isalnum, set(document.outside_ascii))):
+        return set(re.findall(r"[\w-]+", document.text))
+    return set(document.ascii.translate(_NAMES_AND_BLANKS).decode().split())
 
 
 def _may_name_too_many(document: Document) -> bool:

@@ -15,7 +15,14 @@ from skillgate.parsing.linear_search import IN_PAGES, Sign
 from skillgate.repo import paths
 from skillgate.repo.skill_folder import SkillFolder
 from skillgate.tiers.structure.content.bundle import RESOURCE_FOLDERS, Bundle, Meant, Slip, rewrite
-from skillgate.tiers.structure.content.mentions import SKILL_FOLDER, Mention, locate, words_with
+from skillgate.tiers.structure.content.mentions import (
+    SKILL_FOLDER,
+    Mention,
+    ending_of,
+    locate,
+    names_in,
+    words_with,
+)
 from skillgate.tiers.structure.content.rules import link_rule
 from skillgate.tiers.structure.relatives import Relatives
 
@@ -107,7 +114,7 @@ def check_named_files(skill: SkillFolder) -> Iterator[Finding]:
 def _parts_of_own_paths(skill: SkillFolder) -> set[str]:
     """A word that is worth a look has one of these, or of `_USUAL_PATHS`."""
     bundle = skill.derive(Bundle)
-    ends = {name[max(name.rfind("."), 0) :] for name in bundle.by_name if name != "skill.md"}
+    ends = {ending_of(name) for name in bundle.by_name if name != "skill.md"}
     return ends | {top for top in bundle.top_folders if "/" not in top}.difference(RESOURCE_FOLDERS)
 
 
@@ -370,7 +377,7 @@ class _Page:
     @cached_property
     def _skills_named(self) -> list[SkillFolder]:
         skills = self.skill.catalogue.derive(Relatives).by_folder_name
-        names = set(re.findall(r"[\w-]+", " ".join(set(self.page.text.split())))) & skills.keys()
+        names = names_in(self.page) & skills.keys()
         return [skill for name in names for skill in skills[name]]
 
     def _is_another_skills(self, rest: str) -> bool:

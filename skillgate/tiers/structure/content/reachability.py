@@ -16,7 +16,7 @@ from skillgate.repo.skill_folder import SkillFolder
 from skillgate.tiers.structure.content.bundle import MARKDOWN_SUFFIXES, Bundle
 from skillgate.tiers.structure.content.imports import imports_of
 from skillgate.tiers.structure.content.link_targets import destinations
-from skillgate.tiers.structure.content.mentions import words_of
+from skillgate.tiers.structure.content.mentions import ending_of, words_of, words_with
 from skillgate.tiers.structure.content.rules import advice
 
 _PAGES = {"references/style.md": "See [tone](tone.md).\n", "references/tone.md": "Be brief.\n"}
@@ -45,19 +45,22 @@ _MAX_ODD_NAMES = 200
 # Read by a harness or a tool, which needs no pointer.
 _MANIFEST = regex(
     r"(?:^|/)(?:agents/[^/]+\.ya?ml|\.[\w-]+-plugin/.+|hooks\.json|\.mcp\.json|package\.json|"
-    r"pyproject\.toml|gemini-extension\.json|plugin\.json)$"
+    r"pyproject\.toml|gemini-extension\.json|plugin\.json)$",
+    needs=".yaml|.yml|-plugin/|.json|.toml",
 )
 _HOUSEKEEPING = regex(
-    r"(?:^|/)(?:\.|(?:licen[cs]e|notice|copying|readme|changelog|contributing|third.party|"
+    r"/(?:\.|(?:licen[cs]e|notice|copying|readme|changelog|contributing|third.party|"
     r"requirements|tsconfig|package-lock)[^/]*$|__(?:init|main)__\.py$)|\.(?:lock|lockb|sig)$",
     re.IGNORECASE,
+    needs="/.|licen|notice|copying|readme|changelog|contributing|third|requirements|tsconfig"
+    "|lock|__|.sig",
 )
 
 
 def is_housekeeping(bundle: Bundle, path: str) -> bool:
     """Whether the file serves people or tools, and not the agent."""
     name = bundle.skill.relative(path)
-    return bool(bundle.is_test(path) or _HOUSEKEEPING.search(name) or _MANIFEST.search(name))
+    return bool(bundle.is_test(path) or _HOUSEKEEPING.search(f"/{name}") or _MANIFEST.search(name))
 
 
 def check_reachability(skill: SkillFolder) -> Iterator[Finding]:
@@ -98,11 +101,23 @@ def _walk(bundle: Bundle, wanted: set[str]) -> dict[str, str]:
     while pending and left:
         source = pending.popleft()
         if document := skill.catalogue.document(source):
-            for path in sorted(set(_named_in(bundle, document, odd)) - sources.keys()):
+            named = _plainly_named_in(bundle, document, left)
+            if not left <= named:
+                named = set(_named_in(bundle, document, odd))
+            for path in sorted(named - sources.keys()):
                 sources[path] = source
                 left.discard(path)
                 pending.append(path)
     return sources
+
+
+def _plainly_named_in(bundle: Bundle, document: Document, left: set[str]) -> set[str]:
+    """Most entries spell out every file's name, and then their other words need no look."""
+    if document.path != bundle.skill.entry:
+        return set()
+    words = words_with(document, {ending_of(paths.name_of(path)) for path in left})
+    folder = paths.parent(document.path)
+    return {path for word in words for path in _files_for(bundle, folder, word.replace("\\", "/"))}
 
 
 def _named_in(bundle: Bundle, document: Document, odd: list[str]) -> Iterator[str]:

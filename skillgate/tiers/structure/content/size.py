@@ -1,6 +1,5 @@
 """What a skill costs in context, and whether it is more than a prompt."""
 
-from collections import Counter
 from collections.abc import Iterator
 
 from skillgate.model.evidence import Level, TokenCost
@@ -34,6 +33,7 @@ TEXT_ONLY = advice(
     good=Example(body="See `references/style.md`.\n", files={"references/style.md": "Be brief.\n"}),
 )
 RULES = (OVERSIZED, TEXT_ONLY)
+_LEVELS = tuple(Level)
 
 
 def estimate_tokens(text: str) -> int:
@@ -81,8 +81,8 @@ def _has_content(skill: SkillFolder, path: str) -> bool:
 
 
 def _costs(skill: SkillFolder, entry: Document, resources: list[str]) -> Iterator[TokenCost]:
-    files = Counter({Level.METADATA: 1, Level.INSTRUCTIONS: 1})
-    tokens: Counter[Level] = Counter()
+    files, tokens = dict.fromkeys(_LEVELS, 0), dict.fromkeys(_LEVELS, 0)
+    files[Level.METADATA] = files[Level.INSTRUCTIONS] = 1
     tokens[Level.METADATA] = estimate_tokens(f"{skill.name}: {skill.description}")
     tokens[Level.INSTRUCTIONS] = _tokens_from(entry, entry.body_start)
     for path in resources:
@@ -90,7 +90,7 @@ def _costs(skill: SkillFolder, entry: Document, resources: list[str]) -> Iterato
         level = _level(skill.relative(path), document)
         files[level] += 1
         tokens[level] += _tokens_from(document) if document else 0
-    for level in Level:
+    for level in _LEVELS:
         yield TokenCost(skill.path, level, files[level], tokens[level])
 
 

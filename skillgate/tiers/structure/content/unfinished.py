@@ -65,8 +65,8 @@ _STOCK_DESCRIPTION = regex(
 _STOCK_BODY = regex(r"Insert instructions below$", re.MULTILINE)
 _MAY_BE_UNFILLED = Sign(
     IN_ENTRIES,
-    r"<[A-Za-z][^<>=\n]*[ :-][^<>=\n]*>|\[(?:TODO|FIXME|[Ii]nsert|INSERT|[Dd]escribe|REPLACE)"
-    r"|Insert instructions below",
+    r"(?i)[<\[](?:todo|fixme|describe|insert|explain|add|write|list|what|when|fill|replace)\b"
+    r"| here>|<[^<>=\n]*(?:(?:this|the|your) skill|trigger )|insert instructions below",
 )
 _MAY_BE_MARKED = Sign(IN_PAGES, "TODO|FIXME|TBD|XXX")
 _MARKER = regex(r"(?:TODO|FIXME|TBD|XXX)(?=:|\(\w|[ \t]*$)", re.MULTILINE)

@@ -98,8 +98,11 @@ def _irregular(
             repair = rewrite(document, span, "", "Remove the blank space")
             finding = IRREGULAR_FENCE.at(document.place(*span), message, key=message, repair=repair)
             yield Fault(finding, effects_of(quirk))
-    if document.frontmatter.root and (
-        inner := _INDENTED.search(document.text, opening[1], closing[0])
+    has_dashes = "---" in document.text[opening[1] : closing[0]]
+    if (
+        has_dashes
+        and document.frontmatter.root
+        and (inner := _INDENTED.search(document.text, opening[1], closing[0]))
     ):
         finding = IRREGULAR_FENCE.at(
             document.place(*inner.span()),

@@ -1,0 +1,166 @@
+"""Each quick way through a text gives what the slow way does."""
+
+import pkgutil
+import random
+import re
+import sys
+from importlib import import_module
+
+import pytest
+from hypothesis import HealthCheck, given, settings, strategies
+
+import skillgate.tiers.routing
+import skillgate.tiers.security
+import skillgate.tiers.structure
+from benchmarks.fuzz.data import check_plainest
+from benchmarks.fuzz.markdown import check_sections
+from skillgate.model.regex import Guarded
+from skillgate.parsing.document import Document
+from skillgate.parsing.linear_search import Sieve, Sign
+from skillgate.parsing.markdown import Markdown
+from skillgate.tiers.structure.content.mentions import words_of, words_with
+
+ROUNDS = 10_000
+INDENTS = ("", "", "", "", " ", "  ", "  ", "   ", "    ", "\t")
+MARKDOWN_LINES = (
+    *("", "", "", "\n# A", "\n## é `b`", "\n# c #", "#", "text", "`a", "b`", "===", "---", "-"),
+    *("```", "```", "```sh", "````", "``` ", "```\t", "``` a`", "~~~", "~~~ `"),
+    "```\n\n# x\n```",
+    *("- a", "1. a", "- ```", "> ```", "> a", "- <pre>", "| a | b |\n|-|-|", "[a](b.md)", "[r]"),
+    *("<p>", "</p>", "<b>x", "<!-- a -->", "<!-- a", "<!-->", "-->", "<pre>", "</pre>", "<?", "?>"),
+    *("<SCRIPT>", "</script>", "a]:", "[r]: c.md", "[^1]: a", "[^1]", "\r", "\x0c", "```\xa0"),
+)
+YAML_STARTS = ("a:", "b:", "c-d:", "true:", "a:", "b:", "-", "-", "")
+YAML_VALUES = (
+    *(
+        "",
+        "",
+        " x",
+        " x",
+        " x y",
+        " é ü",
+        " 1",
+        " 1.5",
+        " null",
+        " no",
+        " x:",
+        " x: y",
+        " x:y",
+        "x",
+    ),
+    *(" x #y", " x#y", " # y", " 'x'", " 'x''y'", " ''", " 'x' y", " 'x", ' "x"', ' ""', ' "x\\n"'),
+    *(" >", " >-", " |", " |-", " |+", " >\n  x\n  y", " |-\n   x \n   # y", " [x]", " &x y", " -"),
+    *(
+        "  x  ",
+        " x\t",
+        " x\u2028y",
+        " x\ufffd",
+        " x, ]",
+        " --- x",
+        ' "x""y"',
+        " 'x: #'",
+        " \U0001f600",
+    ),
+)
+
+
+def test_sections_read_as_the_whole_does():
+    chance, cut = random.Random(1), 0
+    for _ in range(ROUNDS):
+        lines = chance.choices(MARKDOWN_LINES, k=chance.randint(1, 12))
+        text = "\n".join(chance.choice(INDENTS) + line for line in lines) + chance.choice(
+            ("", "\n")
+        )
+        check_sections(text)
+        cut += len(list(Markdown(text, shortest=1).sections())) > 1
+    assert cut > ROUNDS // 20
+
+
+def test_only_the_section_that_is_asked_about_is_parsed():
+    text = "".join(
+        f"## Part {n}\n\n```sh\n\n# {'x' * 500}\n```\n\n`code {n}`\n\n" for n in range(9)
+    )
+    markdown, offset = Markdown(text), text.index("code 4")
+    assert markdown.code_at(offset).code == "code 4"
+    assert markdown.heading_before(offset).title == "Part 4"
+    assert [heading.title for heading in markdown.section_at(offset).headings] == ["Part 4"]
+
+
+def test_plainest_yaml_is_read_as_libyaml_reads_it():
+    chance, read = random.Random(2), 0
+    for _ in range(ROUNDS * 3):
+        parts = (INDENTS[:7], YAML_STARTS, YAML_VALUES, ("\n", "\n", "\n", "\n\n", "\n# z\n"))
+        text = "".join(chance.choice(part) for _ in range(chance.randint(1, 4)) for part in parts)
+        read += check_plainest(f"---\n{text}", 4)
+    assert read > ROUNDS // 10
+
+
+def guarded_patterns():
+    for tier in (skillgate.tiers.routing, skillgate.tiers.security, skillgate.tiers.structure):
+        for module in pkgutil.walk_packages(tier.__path__, f"{tier.__name__}."):
+            import_module(module.name)
+    modules = [module for name, module in sys.modules.items() if name.startswith("skillgate.")]
+    named = {v: name for m in modules for name, v in vars(m).items() if isinstance(v, Guarded)}
+    ordered = sorted(named, key=lambda pattern: pattern.pattern)
+    return [pytest.param(pattern, id=named[pattern]) for pattern in ordered]
+
+
+@pytest.mark.parametrize("pattern", guarded_patterns())
+@settings(max_examples=200, derandomize=True, deadline=None, suppress_health_check=HealthCheck)
+@given(strategies.data())
+def test_every_match_holds_what_its_pattern_needs(pattern, data):
+    # Hypothesis knows no possessive counts. Without them a pattern only matches more.
+    looser = re.compile(re.sub(r"(?<=[*+?}])\+", "", pattern.pattern), pattern.flags)
+    assert pattern.may_match(data.draw(strategies.from_regex(looser, fullmatch=True)))
+
+
+def test_a_guarded_pattern_answers_as_a_plain_one():
+    pattern = Guarded(r"\bthen\b", re.IGNORECASE, "then")
+    for text in ("and THEN go", "authentic", "none"):
+        plain = re.compile(pattern.pattern, re.IGNORECASE)
+        assert bool(pattern.search(text)) == bool(plain.search(text))
+        assert bool(pattern.match(text, 4)) == bool(plain.match(text, 4))
+        assert len(list(pattern.finditer(text))) == len(plain.findall(text))
+        assert pattern.sub("x", text) == plain.sub("x", text)
+
+
+def test_a_sign_that_is_declared_late_is_still_seen():
+    sieve, page = Sieve(), Document("a.md", b"one two")
+    assert page.shows(Sign(sieve, "one")) and not page.shows(Sign(sieve, "three"))
+    assert page.shows(Sign(sieve, "two"))
+
+
+def test_words_are_found_by_any_of_their_parts():
+    chance = random.Random(3)
+    pieces = (
+        "a",
+        "Skill",
+        ".MD",
+        ".py",
+        "/",
+        "\\",
+        " ",
+        "\n",
+        "`",
+        "é",
+        "${X}",
+        "*",
+        ".",
+        "<b>",
+        "(",
+    )
+    for _ in range(ROUNDS // 4):
+        page = Document("a.md", "".join(chance.choices(pieces, k=12)).encode())
+        parts = chance.sample(("skill", ".md", ".py", "a", "é", "a b"), 2)
+        every = words_of(page)
+        wanted = {word for word in every if any(part in word.lower() for part in parts)}
+        assert wanted <= words_with(page, parts) <= every
+
+
+def test_places_are_the_same_before_and_after_lines_are_indexed():
+    text = "".join(f"{'é' * (n % 70)}\n" for n in range(400))
+    used = Document("a.md", text.encode())
+    for offset in range(0, len(text), 37):
+        place = used.place(offset, offset + 90)
+        assert place == Document("a.md", text.encode()).place(offset, offset + 90)
+        assert place.line == text.count("\n", 0, offset) + 1
