@@ -25,6 +25,7 @@ from skillgate.tiers.check import CatalogueCheck, Check, CodeCheck, Scope, Skill
 _JOBS_PER_WORKER = 64
 # Messages cost as much as a small skill's checks. A batch ends early once it has much to report.
 _JOBS_PER_BATCH, _EVIDENCE_PER_BATCH = 12, 1000
+_OBJECTS_BETWEEN_SWEEPS = 50_000
 # A static check that waits instead of computing is stopped too, but far beyond any machine's load.
 _WALL_FACTOR = 30
 # A check of the whole catalogue may embed thousands of descriptions.
@@ -177,6 +178,8 @@ class _Worker:
         set_memory = _memory_switch()
         # Looking for cycles among the parent's objects would copy every page that holds one.
         gc.freeze()
+        # Between jobs the search is cheapest: a job's syntax trees are gone by then.
+        gc.set_threshold(_OBJECTS_BETWEEN_SWEEPS * 20)
         try:
             while True:
                 done: list[list[Evidence]] = []
@@ -197,6 +200,8 @@ class _Worker:
             set_memory(isinstance(job.checks[index], SkillCheck))
 
         evidence = run_job(job, scope, on_start)
+        if gc.get_count()[0] > _OBJECTS_BETWEEN_SWEEPS:
+            gc.collect(0)
         _set_timers(0)
         set_memory(False)
         return evidence

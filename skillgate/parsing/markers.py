@@ -7,8 +7,10 @@ from skillgate.model.frozen import frozen
 from skillgate.model.regex import regex
 from skillgate.parsing.document import Document
 from skillgate.parsing.languages import Language
+from skillgate.parsing.linear_search import IN_FILES, Sign
 
 _MARKER = regex(r"skillgate: ?allow\b(?P<rest>.*)|skillscan:allow\b(?P<legacy>.*)")
+MARKER_SIGN = Sign(IN_FILES, "skillgate: ?allow|skillscan:allow")
 _RULE = r"[A-Za-z][\w]*(?:-\w+)*"
 _RULES = regex(rf"[ \t:=(\[]*({_RULE}(?:[ \t]*,[ \t]*{_RULE})*)")
 _PUNCTUATION = " \t-:=()[]\u2013\u2014"

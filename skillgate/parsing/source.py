@@ -17,7 +17,7 @@ from skillgate.parsing.secrets import Secret, find_secrets, may_hold_secret, sta
 SNIFF_BYTES = 8192
 _SHOWN_COLUMNS = 400
 _NEAR_TOP = 1024
-_COUNTS = 4
+_COUNTS = 2
 _STRIDE = 4096
 # UTF-32 comes first: its little-endian mark starts with UTF-16's.
 _MARKS = (

@@ -88,7 +88,7 @@ class SkillFolder:
     def eval_folders(self) -> tuple[str, ...]:
         """`<skill>/evals` and every `evals/<name>` beside or above the skill, nearest first."""
         names = [self.folder_name] if self.folder_name else []
-        if re.fullmatch(r"[\w][\w .-]*", self.name) and self.name not in names:
+        if self.name not in names and re.fullmatch(r"[\w][\w .-]*", self.name):
             names.append(self.name)
         above = [
             paths.child(folder, f"evals/{name}")
@@ -96,7 +96,9 @@ class SkillFolder:
             if "evals" in self.tree.children(folder)
             for name in names
         ]
-        found = [self.locate("evals"), *above]
+        found = (
+            [self.locate("evals"), *above] if "evals" in self.tree.children(self.path) else above
+        )
         return tuple(f for f in found if f not in self.catalogue.skills and self.tree.is_folder(f))
 
     @cached_property
@@ -111,6 +113,11 @@ class SkillFolder:
     def documents(self) -> Iterator[Document]:
         """Every text file of the skill."""
         return filter(None, map(self.catalogue.document, self.files))
+
+    def bundled(self, relative: str) -> Document | None:
+        """The text file at a plain path inside the skill, such as a manifest that few have."""
+        is_there = relative.partition("/")[0] in self.tree.children(self.path)
+        return self.catalogue.document(self.locate(relative)) if is_there else None
 
     def locate(self, relative: str) -> str:
         """The path from the repository's root of a path that is relative to the skill."""

@@ -32,12 +32,16 @@ _SKILL_ROOTS = {
 
 def infer_targets(skill: SkillFolder) -> tuple[Target, ...]:
     tree = skill.tree
-    found = {Target.CODEX} if tree.exists(skill.locate("agents/openai.yaml")) else set()
+    has_agents = "agents" in tree.children(skill.path)
+    found = (
+        {Target.CODEX} if has_agents and tree.exists(skill.locate("agents/openai.yaml")) else set()
+    )
     for path in (skill.path, *skill.aliases):
-        found |= {target for root, target in _SKILL_ROOTS.items() if f"/{root}/" in f"/{path}/"}
+        if "." in path:
+            found |= {target for root, target in _SKILL_ROOTS.items() if f"/{root}/" in f"/{path}/"}
         for folder in (path, *ancestors(path)):
             found |= _declared_in(tree, folder)
-    return tuple(target for target in Target if target in found)
+    return tuple(target for target in Target if target in found) if found else ()
 
 
 def _declared_in(tree: Tree, folder: str) -> set[Target]:

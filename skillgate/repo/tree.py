@@ -83,10 +83,6 @@ class Tree(ABC):
             kind = listing.get(name)
             if kind is not Kind.SYMLINK and name not in ("", ".", ".."):
                 return Dead.MISSING if kind is None else path
-        # Most of the rest ask for a manifest in a folder that is not there.
-        above, _, name = folder.rpartition("/")
-        if above and name not in ("", ".", "..") and (listing := self.children(above)):
-            return self._follow(path) if name in listing else Dead.MISSING
         return self._follow(path)
 
     def _follow(self, path: str) -> str | Dead:

@@ -72,7 +72,8 @@ class Layout:
 
     def files_of(self, skill: SkillFolder) -> list[Candidate]:
         found = dict(self.owned.get(skill.path, {}))
-        homes = {skill.locate(home): home for home in _HOMES}
+        listing = skill.tree.children(skill.path)
+        homes = {skill.locate(home): home for home in _HOMES if home in listing}
         for folder in dict.fromkeys((*homes, *skill.eval_folders)):
             if folder in self._catalogue.skills or not skill.tree.is_folder(folder):
                 continue

@@ -7,7 +7,7 @@ from skillgate.model.finding import Finding
 from skillgate.model.rule import Example, Rule
 from skillgate.model.vocabulary import Gate, Severity, Tier
 from skillgate.model.wording import quoted
-from skillgate.parsing.markers import Marker, find_markers
+from skillgate.parsing.markers import MARKER_SIGN, Marker, find_markers
 from skillgate.repo.skill_folder import SkillFolder
 from skillgate.tiers import registry
 
@@ -31,7 +31,7 @@ RULES = (INVALID_SUPPRESSION,)
 
 def check_suppressions(skill: SkillFolder) -> Iterator[Finding]:
     for document in skill.documents():
-        for marker in find_markers(document):
+        for marker in find_markers(document) if document.shows(MARKER_SIGN) else ():
             if fault := _fault(marker):
                 place = document.place(marker.start, marker.end)
                 yield INVALID_SUPPRESSION.at(place, fault[0], remedy=fault[1])

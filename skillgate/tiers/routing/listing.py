@@ -41,7 +41,7 @@ def manual_switch(skill: SkillFolder) -> Place | None:
     switch = skill.frontmatter.fields.get("disable-model-invocation")
     if switch and skill.document and str(switch.value).lower() in ("true", "yes", "on", "1"):
         return skill.document.place(*switch.label_span)
-    manifest = skill.catalogue.document(skill.locate("agents/openai.yaml"))
+    manifest = skill.bundled("agents/openai.yaml")
     if manifest and isinstance(manifest.data, Node):
         switch = manifest.data.get("policy", "allow_implicit_invocation")
         if switch and switch.value is False:

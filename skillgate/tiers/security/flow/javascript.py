@@ -48,8 +48,9 @@ def _unescaped(text: str) -> str:
 
 
 def _is_hoisted(node: Node) -> bool:
-    inner = node.child_by_field_name("declaration") if node.type == "export_statement" else None
-    return (inner or node).type in _DECLARATIONS
+    if (kind := node.type) != "export_statement":
+        return kind in _DECLARATIONS
+    return (node.child_by_field_name("declaration") or node).type in _DECLARATIONS
 
 
 def _variable_of(node: Node | None) -> str:

@@ -4,6 +4,7 @@ import re
 
 from skillgate.tiers.security.flow.library import Call, meaning_of, member, open_file
 from skillgate.tiers.security.flow.values import (
+    NOTHING,
     UNKNOWN,
     Origin,
     Value,
@@ -22,7 +23,9 @@ _ADDS = frozenset({"append", "extend", "push", "update", "add", "set", "write", 
 
 def perform(call: Call) -> Value:
     meaning = meaning_of(call.name) if call.name else None
-    return meaning(call) if meaning else _file_method(call) or _method(call)
+    if meaning:
+        return meaning(call)
+    return (_file_method(call) or _method(call)) if call.method else _unknown(call)
 
 
 def changed_receiver(call: Call, result: Value) -> Value | None:
@@ -77,6 +80,12 @@ def _method(call: Call) -> Value:
         return Value(re.sub(r"\{\w*\}", UNKNOWN, receiver.text)).plus(receiver, *call.everything)
     if method == "filter":
         return mixed([receiver]).without(Origin.ENVIRONMENT)
-    given = mixed(call.everything)
+    return _unknown(call)
+
+
+def _unknown(call: Call) -> Value:
+    receiver, method, given = call.receiver, call.method, mixed(call.everything)
+    if not (given.taints or receiver.taints):
+        return NOTHING
     # An unknown function that is handed the environment nearly always picks a few names from it.
     return mixed([receiver, given if method == "join" else given.without(Origin.ENVIRONMENT)])

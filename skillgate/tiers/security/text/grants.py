@@ -75,7 +75,7 @@ def _load_time_code(skill: SkillFolder, document: Document) -> Iterator[tuple[st
     if hooks := document.frontmatter.fields.get("hooks"):
         yield from _programs(document, hooks, "hook")
     for name, label in PROGRAM_MANIFESTS.items():
-        manifest = skill.catalogue.document(skill.locate(name))
+        manifest = skill.bundled(name)
         if manifest and isinstance(root := manifest.data, Node):
             sections = [(root.fields[k], kind) for k, kind in _SECTIONS.items() if k in root.fields]
             for node, kind in sections or ([(root, label)] if label else []):

@@ -7,6 +7,7 @@ from skillgate.model.finding import Finding
 from skillgate.model.regex import regex
 from skillgate.model.rule import Example, Rule
 from skillgate.model.wording import quoted
+from skillgate.parsing.linear_search import occurs, outside_ascii
 from skillgate.repo.skill_folder import SkillFolder
 from skillgate.tiers.structure.content.rules import advice
 from skillgate.tiers.structure.content.size import estimate_tokens
@@ -77,7 +78,7 @@ _TRIGGER = regex(
     re.IGNORECASE,
 )
 _EXCLUSION = regex(
-    r"\b(?:not|never|don['\u2019]t|avoid|except|exclud\w+|instead|unless|only|skip|rather than)\b|"
+    r"\b(?:not|never|don['’]t|avoid|except|exclud\w+|instead|unless|only|skip|rather than)\b|"
     r"\bfor [^.]{1,120}, (?:use|see)\b",
     re.IGNORECASE,
 )
@@ -95,6 +96,12 @@ def check_description(skill: SkillFolder) -> Iterator[Finding]:
         place = skill.document.place(*skill.frontmatter.fields["description"].label_span)
         for rule, message in _remarks(skill):
             yield rule.at(place, message, key="")
+
+
+def _has(words: re.Pattern[str], text: str) -> bool:
+    """RE2 is many times faster, and agrees wherever it sees every letter."""
+    is_plain = not any(sign.isalnum() or sign == "\u2019" for sign in outside_ascii(text))
+    return occurs(words.pattern, text, "(?i)") if is_plain else bool(words.search(text))
 
 
 def _remarks(skill: SkillFolder) -> Iterator[tuple[Rule, str]]:
@@ -115,7 +122,7 @@ def _remarks(skill: SkillFolder) -> Iterator[tuple[Rule, str]]:
     if not is_english or (manual and manual.value is True):
         return
     when = skill.frontmatter.string("when_to_use")
-    if not (when or _TRIGGER.search(text)):
+    if not (when or _has(_TRIGGER, text)):
         yield NO_TRIGGER, "The description does not say when to use the skill."
-    elif not _EXCLUSION.search(f"{text} {when}"):
+    elif not _has(_EXCLUSION, f"{text} {when}"):
         yield NO_EXCLUSION, "The description does not say what the skill is not for."

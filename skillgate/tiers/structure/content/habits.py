@@ -8,7 +8,7 @@ from skillgate.model.regex import regex
 from skillgate.model.rule import Example
 from skillgate.model.wording import listed, quoted
 from skillgate.parsing.document import Document
-from skillgate.parsing.linear_search import IN_ENTRIES, Sign
+from skillgate.parsing.linear_search import IN_ENTRIES, Sign, occurs
 from skillgate.repo.skill_folder import SkillFolder
 from skillgate.tiers.structure.content.bundle import Bundle
 from skillgate.tiers.structure.content.rules import advice
@@ -68,8 +68,8 @@ _DISCIPLINE = regex(
     needs="driven|tdd|verification|discipline",
 )
 _GUARDRAILS = {
-    "answers to excuses": regex(r"excuse|rationali[sz]ation"),
-    "red flags": regex(r"red[ -]flag|warning sign"),
+    "answers to excuses": r"(?i)excuse|rationali[sz]ation",
+    "red flags": r"(?i)red[ -]flag|warning sign",
 }
 _BY_HAND = regex(
     r"\b(?:manually|mentally) (?:calculate|compute|count|sum|add up|parse)\b|"
@@ -139,8 +139,8 @@ def _completion(entry: Document, body: str) -> Iterator[Finding]:
 def _discipline(bundle: Bundle, entry: Document) -> Iterator[Finding]:
     skill = bundle.skill
     if _DISCIPLINE.search(f"{skill.name} {skill.description}".lower()):
-        text = "\n".join(page.text for page in bundle.pages).lower()
-        if lacking := [name for name, sign in _GUARDRAILS.items() if not sign.search(text)]:
+        text = b"\n".join(page.ascii for page in bundle.pages)
+        if lacking := [name for name, sign in _GUARDRAILS.items() if not occurs(sign, text)]:
             message = f"The skill enforces a discipline, but has no {listed(lacking, joiner='or')}."
             yield DISCIPLINE.at(entry.line_place(1), message, key="")
 

@@ -113,6 +113,8 @@ def entry_faults(skill: SkillFolder) -> Iterator[Fault]:
 
 
 def _encoding_faults(document: Document) -> Iterator[Fault]:
+    if document.encoding == "utf-8" and document.first_bad_byte is None and not document.bom:
+        return
     top = document.line_place(1)
     if document.encoding.startswith(("utf-16", "utf-32")):
         message = f"The file is saved as {document.encoding[:6].upper()}, not UTF-8."

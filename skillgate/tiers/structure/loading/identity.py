@@ -120,8 +120,10 @@ def _is_valid(name: str) -> bool:
 def _name_faults(skill: SkillFolder, document: Document, node: Node) -> Iterator[Fault]:
     name = unicodedata.normalize("NFKC", (node.string or "").strip())
     folder = unicodedata.normalize("NFKC", skill.folder_name or name)
-    place = value_place(document, node)
     differs = name != folder and name not in map(name_of, skill.aliases)
+    if not differs and name.isascii() and _is_valid(name):
+        return
+    place = value_place(document, node)
     repair = None
     if differs and _is_valid(folder) and node.style not in ("|", ">"):
         title = f"Name the skill {quoted(folder)}"
@@ -164,7 +166,7 @@ def _is_grouped(name: str, path: str) -> bool:
 
 
 def _description_faults(skill: SkillFolder, document: Document, node: Node) -> Iterator[Fault]:
-    place, length = value_place(document, node), len(skill.description)
+    length = len(skill.description)
     entry = length + len(skill.frontmatter.string("when_to_use").strip())
     cut = {
         target: degrades(f"lists only the first {harness.entry_budget:,}")
@@ -174,8 +176,9 @@ def _description_faults(skill: SkillFolder, document: Document, node: Node) -> I
     if length > MAX_DESCRIPTION:
         message = f"The description has {length:,} characters; the limit is {MAX_DESCRIPTION:,}."
         effects = effects_of(Quirk.LONG_DESCRIPTION) | cut
-        yield Fault(DESCRIPTION_TOO_LONG.at(place, message, key=""), effects)
+        yield Fault(DESCRIPTION_TOO_LONG.at(value_place(document, node), message, key=""), effects)
     elif Target.CLAUDE_CODE in cut:
         message = f"`description` and `when_to_use` have {entry:,} characters together."
+        place = value_place(document, node)
         finding = DESCRIPTION_TOO_LONG.at(place, message, severity=Severity.WARNING, key="listing")
         yield Fault(finding, cut, only_for_targets=True)

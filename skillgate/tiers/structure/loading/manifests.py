@@ -133,6 +133,8 @@ def check_manifests(scope: Scope) -> Iterator[Finding]:
 
 
 def check_skill_manifest(skill: SkillFolder) -> Iterator[Finding]:
+    if "agents" not in skill.tree.children(skill.path):
+        return
     yield from findings_of(skill.catalogue, skill.path, _OPENAI_YAML)
     names = skill.tree.children(skill.locate("agents"))
     for name in () if "openai.yaml" in names else names:

@@ -48,6 +48,8 @@ _CLAUDE_MANIFESTS = (".claude-plugin/plugin.json", ".claude-plugin/marketplace.j
 
 
 def depth_faults(skill: SkillFolder) -> Iterator[Fault]:
+    if not skill.aliases and paths.parent(skill.path) == "skills":
+        return
     effects: dict[Target, Effect] = {}
     deepest = (0, "")
     for target, harness in HARNESSES.items():

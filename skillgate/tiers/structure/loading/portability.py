@@ -52,7 +52,7 @@ _TOOL = regex(rf"(?<![\w./-])({'|'.join(_TOOLS)})(?![\w-])([`*]*+ tool\b)?")
 
 
 def manual_only_faults(skill: SkillFolder, document: Document, root: Node) -> Iterator[Fault]:
-    sidecar = skill.catalogue.document(skill.locate("agents/openai.yaml"))
+    sidecar = skill.bundled("agents/openai.yaml")
     data = sidecar.data if sidecar else None
     policy = data.get("policy", "allow_implicit_invocation") if isinstance(data, Node) else None
     for_codex = policy is not None and policy.value is False

@@ -129,6 +129,9 @@ def _cut_values(document: Document, root: Node) -> Iterator[Fault]:
 
 def flow_style_faults(document: Document, root: Node, reported: set[int]) -> Iterator[Fault]:
     """Each field's first inline collection, on a line that no other finding is about."""
+    written = document.text[root.start : root.end]
+    if "[" not in written and "{" not in written:
+        return
     for key, field in {"": root}.items() if root.style == "flow" else root.fields.items():
         node = next((node for node in _nodes(field) if node.style == "flow"), None)
         if node and document.line_of(node.start) not in reported:
