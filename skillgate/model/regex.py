@@ -41,7 +41,11 @@ class Guarded(_Deferred):
         return self.unguarded.search(text, *span) if span or self.may_match(text) else None
 
     def match(self, text: str, *span: int) -> re.Match[str] | None:
-        return self.unguarded.match(text, *span) if span or self.may_match(text) else None
+        if not (span or self.may_match(text)):
+            return None
+        # Once it is compiled, a match at one place costs less than the guard.
+        vars(self)["match"] = self.unguarded.match
+        return self.unguarded.match(text, *span)
 
     def finditer(self, text: str, *span: int) -> Iterator[re.Match[str]]:
         return self.unguarded.finditer(text, *span) if span or self.may_match(text) else iter(())

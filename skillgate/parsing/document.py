@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from functools import cached_property
 from typing import TYPE_CHECKING
 
+from skillgate.model.cached import cached_property
 from skillgate.model.errors import LimitError, limits_of
 from skillgate.model.limits import MAX_FRONTMATTER_CHARACTERS
 from skillgate.parsing.frontmatter import Frontmatter, body_start, parse_frontmatter

@@ -2,9 +2,9 @@
 
 from bisect import bisect_right
 from collections.abc import Callable, Iterator
-from functools import cached_property
 from itertools import pairwise
 
+from skillgate.model.cached import cached_property
 from skillgate.parsing.markdown_cuts import cuts_in
 from skillgate.parsing.markdown_parts import CodeBlock, CodeSpan, Heading, Link, Section
 

@@ -4,10 +4,11 @@ Every offset is an index into the file's text.
 """
 
 from bisect import bisect_right
-from functools import cached_property
 from typing import Any
 
 import pyromark
+
+from skillgate.model.cached import cached_property
 
 _LONGEST_TITLE = 2000
 # ASCII, the later bytes of a character, and its first.

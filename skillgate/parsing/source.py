@@ -3,10 +3,10 @@
 import codecs
 import re
 from bisect import bisect_left, bisect_right
-from functools import cached_property
 from itertools import accumulate, count
 from operator import add
 
+from skillgate.model.cached import cached_property
 from skillgate.model.edit import Edit
 from skillgate.model.errors import limits_of
 from skillgate.model.finding import Place

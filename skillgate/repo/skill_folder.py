@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Iterator
-from functools import cached_property
 from typing import TYPE_CHECKING, Any, TypeVar
 
+from skillgate.model.cached import cached_property
 from skillgate.model.errors import CannotFinishError, LimitError
 from skillgate.model.evidence import Unscanned
 from skillgate.model.frozen import field, frozen

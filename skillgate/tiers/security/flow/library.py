@@ -2,11 +2,12 @@
 
 import re
 from collections.abc import Callable
-from functools import cache, lru_cache
+from functools import lru_cache
 from typing import NamedTuple
 
 from skillgate.model.regex import regex
 from skillgate.parsing.languages import Language
+from skillgate.parsing.linear_search import Sieve, Sign, shown_in
 from skillgate.tiers.security.flow import hosts, locations
 from skillgate.tiers.security.flow.commands import run_command
 from skillgate.tiers.security.flow.trace import Trace
@@ -303,12 +304,11 @@ _MEANINGS: dict[str, Callable[[Call], Value]] = {
 }
 
 
-@cache
-def _names() -> re.Pattern[str]:
-    return re.compile("|".join(f"({names})" for names in _MEANINGS))
+_NAMES = Sieve()
+_BY_SIGN = {Sign(_NAMES, f"^(?:{names})$"): meaning for names, meaning in _MEANINGS.items()}
 
 
 @lru_cache(maxsize=4096)
 def meaning_of(name: str) -> Callable[[Call], Value] | None:
-    found = _names().fullmatch(name)
-    return list(_MEANINGS.values())[found.lastindex - 1] if found and found.lastindex else None
+    signs = shown_in(name, _NAMES.signs)
+    return _BY_SIGN[signs[0]] if signs else None

@@ -20,11 +20,11 @@ from skillgate.parsing.nodes import Node
 from skillgate.repo.paths import name_of
 from skillgate.tiers.security.flow.mentions import is_instructed
 from skillgate.tiers.security.flow.triggers import (
-    CALLS,
     COMMANDS,
     SAVES,
     has_any,
     has_blocks,
+    has_calls,
     matters,
     may_hold_code,
 )
@@ -164,7 +164,7 @@ def _in_markdown(document: Document) -> Iterator[Passage]:
         end = command.code_start + len(command.code)
         yield Passage(command.code, Language.SHELL, command.code_start, end, Setting.AUTOMATIC)
     has_commands = has_any(COMMANDS, data)
-    if not has_commands and not (has_blocks(data) and has_any(CALLS, data)):
+    if not has_commands and not (has_blocks(data) and has_calls(data)):
         return
     saves = has_commands and document.shows(SAVES)
 

@@ -1,7 +1,7 @@
 """The words without which code is not worth parsing."""
 
 from skillgate.parsing.languages import Language, fence_names
-from skillgate.parsing.linear_search import IN_PAGES, Sign, occurs
+from skillgate.parsing.linear_search import IN_PAGES, Sign, as_ascii, occurs
 
 # Code with none of these words has no source or sink, and is not parsed.
 COMMANDS = (
@@ -30,7 +30,7 @@ CALLS = (
     r"|popen|spawn|rmtree|rm(?:dir)?Sync|\brm\(|rimraf|\brequests\b|urllib|urlopen|httpx|aiohttp"
     r"|\bhttps?['\".]|socket|\bfetch\b|axios|smtplib|ftplib|['\":](?:net|tls|got|ky)['\"]|undici"
     r"|runpy|runIn|keyring|\.ssh|\.aws|netrc|credentials|Login Data|(?:bash|zsh)rc|profile['\"]"
-    r"|Launch(?:Agents|Daemons)|drop table|\$`|\bhome(?:dir)?\(|expanduser|getattr\((?:os|__b)"
+    r"|Launch(?:Agents|Daemons)|drop table|\bhome(?:dir)?\(|expanduser|getattr\((?:os|__b)"
     r"|__import__|import\((?:['\"]http|[^'\"])|/etc/|\.git/hooks|pickle"
 )
 _OTHER_CALLS = (
@@ -55,9 +55,14 @@ def may_hold_code(markdown: bytes, has_commands: bool) -> bool:
     """Whether a stretch of a page may have a fence or a code span that `matters`."""
     if has_commands and has_any(COMMANDS, markdown):
         return True
-    if has_blocks(markdown) and has_any(CALLS, markdown):
+    if has_blocks(markdown) and has_calls(markdown):
         return True
     return (b"`" in markdown or b"~" in markdown) and has_any(_SHOWN_BY_PARSING, markdown)
+
+
+def has_calls(code: bytes) -> bool:
+    """Python's or JavaScript's, where a template after `$` is a command too."""
+    return has_any(CALLS, code) or (b"$" in code and b"$`" in code)
 
 
 def has_blocks(markdown: bytes) -> bool:
@@ -71,4 +76,6 @@ def has_any(words: str, text: str | bytes) -> bool:
 def matters(code: str, language: Language, saves: bool = False) -> bool:
     if language in (Language.SHELL, Language.POWERSHELL):
         return has_any(COMMANDS, code) or (saves and has_any(_STARTS_FILE, code))
-    return has_any(_OTHER_CALLS if language is Language.OTHER_SCRIPT else CALLS, code)
+    if language is Language.OTHER_SCRIPT:
+        return has_any(_OTHER_CALLS, code)
+    return has_any(CALLS, code) if language is Language.PYTHON else has_calls(as_ascii(code))

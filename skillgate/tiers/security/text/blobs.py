@@ -10,7 +10,7 @@ from skillgate.model.rule import Example, Rule
 from skillgate.model.vocabulary import Gate, Severity, Tier
 from skillgate.parsing.document import Document
 from skillgate.parsing.languages import Language
-from skillgate.parsing.linear_search import occurs, spans_of
+from skillgate.parsing.linear_search import IN_FILES, Sign, spans_of
 from skillgate.repo.skill_folder import SkillFolder
 from skillgate.tiers.security.files import digest, is_test_data
 
@@ -29,11 +29,11 @@ ENCODED_BLOB = Rule(
 )
 RULES = (ENCODED_BLOB,)
 
-_BLOB = (
-    r"(?:[A-Za-z0-9+/]{60,}\n[ \t]*){3,}[A-Za-z0-9+/]*=*|[A-Za-z0-9+/]{160,}=*"
-    r"|(?:\\x[0-9a-fA-F]{2}){60,}"
-)
-_LONG_WORD = r"[A-Za-z0-9+/\\]{60}"
+_BASE64 = regex(r"(?:[A-Za-z0-9+/]{60,}+\n[ \t]*+){3,}+[A-Za-z0-9+/]*+=*+|[A-Za-z0-9+/]{160,}+=*+")
+_AS_RUNS = bytes(ord("x" if bytes([b]).isalnum() or b in b"+/" else " ") for b in range(256))
+_LONG_RUN = b"x" * 60
+_ESCAPES = r"(?:\\x[0-9a-fA-F]{2}){60,}"
+_MAY_HAVE_ESCAPES = Sign(IN_FILES, r"\\x[0-9a-fA-F]{2}\\x")
 _EXPLAINED = regex(
     r"data:(?:image|font|audio|video|application/(?:x-)?font)[\w/+.;=-]*,$|-----BEGIN [A-Z ]+-----"
     r"|ssh-rsa $|https?://\S*$|\beyJ[\w-]+\.$|\b0x$"
@@ -45,28 +45,34 @@ _HASHES = regex(r"(?:(?:[0-9a-f]{64}|[0-9a-f]{128})(?:\s+|$))+", re.IGNORECASE)
 def check_blobs(skill: SkillFolder) -> Iterator[Finding]:
     for document in skill.documents():
         is_read = document.language is Language.MARKDOWN or document.language.is_script
-        if (
-            is_read
-            and occurs(_LONG_WORD, document.ascii)
-            and not is_test_data(skill, document.path)
-        ):
-            yield from _report(document, list(_blobs(document)))
+        spans = list(_blobs(document)) if is_read else []
+        if spans and not is_test_data(skill, document.path):
+            yield _report(document, spans)
 
 
-def _report(document: Document, spans: list[tuple[int, int]]) -> Iterator[Finding]:
-    if spans:
-        start, end = spans[0]
-        more = f" The file has {len(spans) - 1:,} more like them." if spans[1:] else ""
-        yield ENCODED_BLOB.at(
-            document.place(start, end),
-            f"These {end - start:,} encoded characters cannot be reviewed.{more}",
-            key=digest("".join(document.text[a:b] for a, b in spans).encode()),
-        )
+def _report(document: Document, spans: list[tuple[int, int]]) -> Finding:
+    start, end = spans[0]
+    more = f" The file has {len(spans) - 1:,} more like them." if spans[1:] else ""
+    return ENCODED_BLOB.at(
+        document.place(start, end),
+        f"These {end - start:,} encoded characters cannot be reviewed.{more}",
+        key=digest("".join(document.text[a:b] for a, b in spans).encode()),
+    )
+
+
+def _base64_spans(document: Document) -> Iterator[tuple[int, int]]:
+    """The pattern is tried once for each long run, so that the time stays linear."""
+    runs, end = document.ascii.translate(_AS_RUNS) + b" ", 0
+    while (start := runs.find(_LONG_RUN, end)) >= 0:
+        if found := _BASE64.match(document.text, start):
+            yield found.span()
+        end = found.end() if found else runs.find(b" ", start)
 
 
 def _blobs(document: Document) -> Iterator[tuple[int, int]]:
     text = document.text
-    for start, end in spans_of(_BLOB, document.ascii):
+    escapes = spans_of(_ESCAPES, document.ascii) if document.shows(_MAY_HAVE_ESCAPES) else ()
+    for start, end in sorted([*_base64_spans(document), *escapes]):
         blob = text[start:end]
         if blob.startswith(_MEDIA) or len(set(blob)) < 10 or _HASHES.fullmatch(blob):
             continue

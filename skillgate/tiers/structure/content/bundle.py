@@ -5,8 +5,9 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable
 from enum import StrEnum
-from functools import cached_property, lru_cache
+from functools import lru_cache
 
+from skillgate.model.cached import cached_property
 from skillgate.model.edit import Repair
 from skillgate.model.frozen import frozen
 from skillgate.model.regex import regex

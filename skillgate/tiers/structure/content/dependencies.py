@@ -84,6 +84,10 @@ _MANIFEST = regex(
     re.IGNORECASE,
 )
 _DECLARING = regex(r"install|requir(?!e\()|depend|prereq|set ?up|--with|\badd |needs|安装|依赖")
+_IMPORT = regex(r"import\b")
+_PLAIN_IMPORT = regex(
+    r"\n *+(?:import (?=[\w.]++(?: as \w++)?\n)|from (?=[\w.]++ import ))([A-Za-z_]\w*+)"
+)
 _INLINE_METADATA = regex(r"^# /// script\n(?:#.*\n)*+", re.MULTILINE)
 
 
@@ -100,7 +104,8 @@ def check_imports(skill: SkillFolder) -> Iterator[Finding]:
         if script is None or skill.relative(path).startswith("reference"):
             continue
         is_python = script.language is Language.PYTHON
-        for item in imports_of(script):
+        needs_nothing = is_python and _imports_only_built_ins(skill, script)
+        for item in () if needs_nothing else imports_of(script):
             if item.optional:
                 continue
             place = script.line_place(item.line)
@@ -115,6 +120,16 @@ def check_imports(skill: SkillFolder) -> Iterator[Finding]:
                 message = f"{quoted(name)}{package} is imported, but neither bundled nor declared."
                 severity = Severity.NOTE if _is_foreseen(skill, name, is_python) else None
                 yield UNDECLARED_IMPORT.at(place, message, severity=severity, key=name)
+
+
+def _imports_only_built_ins(skill: SkillFolder, script: Document) -> bool:
+    """Plain to see in most scripts, which then need no parse."""
+    names = _PLAIN_IMPORT.findall(f"\n{script.text}")
+    return (
+        len(names) == len(_IMPORT.findall(script.text))
+        and _PYTHON_BUILT_IN.issuperset(names)
+        and skill.tree.children(paths.parent(script.real_path)).keys().isdisjoint(names)
+    )
 
 
 def _is_foreseen(skill: SkillFolder, name: str, is_python: bool) -> bool:

@@ -5,9 +5,9 @@ import unicodedata
 from bisect import bisect_right
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from functools import cached_property
 from urllib.parse import unquote
 
+from skillgate.model.cached import cached_property
 from skillgate.model.frozen import frozen
 from skillgate.model.regex import regex
 from skillgate.parsing.document import Document

@@ -3,9 +3,10 @@
 import re
 from collections import defaultdict
 from collections.abc import Collection, Iterable
-from functools import cache, cached_property, partial
+from functools import cache, partial
 from itertools import count
 
+from skillgate.model.cached import cached_property
 from skillgate.model.errors import LimitError
 from skillgate.model.frozen import frozen
 from skillgate.model.limits import MAX_PATH_MENTIONS
