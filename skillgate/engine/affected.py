@@ -1,7 +1,6 @@
 """Which skills a change affects: it touches something that they depend on."""
 
 from collections.abc import Callable, Iterator
-from functools import partial
 from urllib.parse import unquote
 
 from skillgate.model.errors import CannotFinishError, LimitError
@@ -22,7 +21,6 @@ from skillgate.tiers.scripts.copying import paths_to_copy
 PLUGIN_FILES = (*MANIFESTS, "hooks/hooks.json", ".mcp.json")
 _CODE_SUFFIXES = (".py", ".sh", ".bash", ".js", ".mjs", ".cjs", ".ts", ".mts", ".cts")
 _FEW_NAMES = 100
-_ODD_TARGET = regex(r"\](?::|\((?![\w./%-]*+[)#]|https?://))")
 _PATH = regex(r"[^\s\"'`<>()\[\]{}|,;:=#*]++")
 
 
@@ -148,7 +146,5 @@ def _words_like_paths(document: Document) -> Iterator[str]:
         if "/" in word:
             yield unquote(word).rstrip(".")
     if document.language is Language.MARKDOWN and "../" in document.text:
-        # The words above have every plain target. Only one with escapes or spaces needs a parse.
-        sections = document.markdown.sections(partial(_ODD_TARGET.search, document.text))
-        for link in (link for section in sections for link in section.links):
+        for link in document.markdown.links:
             yield unquote(link.target.partition("#")[0])

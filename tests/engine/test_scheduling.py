@@ -18,6 +18,7 @@ from tests.support.repos import of_rule, skill_text
 def scope(repo, monkeypatch):
     # An idle thread that a library left behind would make the checks run, and die, in this process.
     monkeypatch.setattr("threading.active_count", lambda: 1)
+    monkeypatch.setattr("skillgate.engine.workers._JOBS_PER_WORKER", 16)
     repo.write({f"s{n:02}/SKILL.md": skill_text(f"s{n:02}") for n in range(40)})
     return load_scope(open_folder([repo.root]), Options())[0]
 
@@ -61,6 +62,14 @@ def test_evidence_keeps_its_order_across_workers(scope):
     evidence = run_jobs(plan_jobs(scope, [step("b", needs=("a",)), step("a")]), scope)
     expected = [(skill.path, name) for skill in scope.selected for name in "ab"]
     assert [(item.skill, item.path) for item in evidence] == expected
+
+
+def test_a_batch_that_ends_early_loses_no_job(scope):
+    def many(skill):
+        return [Unscanned(skill.path, str(n), "ran") for n in range(600)]
+
+    evidence = run_jobs(plan_jobs(scope, [SkillCheck("many", Tier.STRUCTURE, many)]), scope)
+    assert evidence == [item for skill in scope.selected for item in many(skill)]
 
 
 @pytest.mark.parametrize(

@@ -18,6 +18,7 @@ from skillgate.model.regex import Guarded
 from skillgate.parsing.document import Document
 from skillgate.parsing.linear_search import Sieve, Sign
 from skillgate.parsing.markdown import Markdown
+from skillgate.tiers.security.flow.passages import passages_of
 from skillgate.tiers.structure.content.mentions import words_of, words_with
 
 ROUNDS = 10_000
@@ -60,6 +61,24 @@ def test_only_the_section_that_is_asked_about_is_parsed():
     assert markdown.code_at(offset).code == "code 4"
     assert markdown.heading_before(offset).title == "Part 4"
     assert [heading.title for heading in markdown.section_at(offset).headings] == ["Part 4"]
+
+
+@pytest.mark.parametrize(
+    "code",
+    [
+        "Run `env`.",
+        "Run `git push\n--force` now.",
+        "| Do |\n|---|\n| `set \\| sort` |",
+        "```php\npassthru($command);\n```",
+        "```js\nawait $`ls`\n```",
+        "    import os\n    print(os.environ)",
+        "> ```\n> set\n> | sort\n> ```",
+    ],
+)
+def test_no_section_with_code_to_follow_is_passed_over(code):
+    text = f"# One\n\nUse `curl -V`. {'Words. ' * 80}\n\n# Two\n\n{code}\n"
+    second = text.index("# Two")
+    assert any(each.start > second for each in passages_of(Document("a.md", text.encode())))
 
 
 def test_plainest_yaml_is_read_as_libyaml_reads_it():

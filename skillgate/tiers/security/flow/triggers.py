@@ -46,7 +46,7 @@ _STARTS_FILE = (
 )
 # Code whose words Markdown may break up, or that is in a language with words of its own.
 _SHOWN_BY_PARSING = (
-    r"env ?`|^(?:[^`\n]*`+[^`\n]+`+)*[^`\n]*`{1,2}[^`\n]*$|>.*(?:```|~~~)"
+    r"env *`|\\\||^(?:[^`\n]*`+[^`\n]+`+)*[^`\n]*`{1,2}[^`\n]*$|>.*(?:```|~~~)"
     rf"|(?:```|~~~)[ \t{{.,]*(?:{'|'.join(fence_names(Language.OTHER_SCRIPT))})\b"
 )
 

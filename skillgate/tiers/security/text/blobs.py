@@ -29,7 +29,7 @@ ENCODED_BLOB = Rule(
 )
 RULES = (ENCODED_BLOB,)
 
-_BASE64 = regex(r"(?:[A-Za-z0-9+/]{60,}+\n[ \t]*+){3,}+[A-Za-z0-9+/]*+=*+|[A-Za-z0-9+/]{160,}+=*+")
+_BASE64 = regex(r"(?:[A-Za-z0-9+/]{60,}+\n[ \t]*+){3,}[A-Za-z0-9+/]*+=*+|[A-Za-z0-9+/]{160,}+=*+")
 _AS_RUNS = bytes(ord("x" if bytes([b]).isalnum() or b in b"+/" else " ") for b in range(256))
 _LONG_RUN = b"x" * 60
 _ESCAPES = r"(?:\\x[0-9a-fA-F]{2}){60,}"
