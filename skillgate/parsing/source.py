@@ -17,6 +17,7 @@ from skillgate.parsing.secrets import Secret, find_secrets, may_hold_secret, sta
 SNIFF_BYTES = 8192
 _SHOWN_COLUMNS = 400
 _NEAR_TOP = 1024
+_ROOM_FOR_TOO_MANY_SECRETS = 10 * MAX_SECRETS
 _COUNTS = 2
 _STRIDE = 4096
 # UTF-32 comes first: its little-endian mark starts with UTF-16's.
@@ -141,7 +142,8 @@ class Source:
     def _shown_line(self, start: int, first: int = 0) -> str:
         """Of the line that starts at `start`, what fits in a report from column `first` on."""
         # Most places are in the frontmatter, and those need no search of the whole file.
-        end = self.text.find("\n", start, 2 * _NEAR_TOP) if not self._shown_signs else -1
+        needs_search = self._shown_signs or len(self.text) > _ROOM_FOR_TOO_MANY_SECRETS
+        end = -1 if needs_search else self.text.find("\n", start, 2 * _NEAR_TOP)
         text = self.text if end >= 0 and not may_hold_secret(self.text[: end + 1]) else self._shown
         return text[start + first : start + first + _SHOWN_COLUMNS].partition("\n")[0]
 

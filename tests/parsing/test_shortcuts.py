@@ -15,11 +15,13 @@ import skillgate.tiers.structure
 from benchmarks.fuzz.data import check_plainest
 from benchmarks.fuzz.markdown import check_sections
 from skillgate.model.regex import Guarded
+from skillgate.model.vocabulary import Verdict
 from skillgate.parsing.document import Document
 from skillgate.parsing.linear_search import Sieve, Sign
 from skillgate.parsing.markdown import Markdown
 from skillgate.tiers.security.flow.passages import passages_of
 from skillgate.tiers.structure.content.mentions import words_of, words_with
+from tests.support.repos import of_rule
 
 ROUNDS = 10_000
 INDENTS = ("", "", "", "", " ", "  ", "  ", "   ", "    ", "\t")
@@ -150,6 +152,27 @@ def test_words_are_found_by_any_of_their_parts():
         every = words_of(page)
         wanted = {word for word in every if any(part in word.lower() for part in parts)}
         assert wanted <= words_with(page, parts) <= every
+
+
+def test_an_excluded_file_that_the_text_names_is_not_parsed(check):
+    files = {"assets/data.csv": "a,b\n" * 3_000_000}
+    run = check(body="Read `assets/data.csv`.\n", files=files, config="exclude: ['*.csv']\n")
+    assert run.verdict is Verdict.ACCEPT
+
+
+@pytest.mark.parametrize(
+    "code",
+    ["from pandas \\\n    import json\n", "import os, pandas\n", "import os; import pandas\n"],
+    ["from pandas \\\n    import json\n", "import os, pandas\n", "import os; import pandas\n"],
+)
+def test_an_import_beside_a_built_in_name_is_seen(check, code):
+    assert of_rule(check(files={"scripts/job.py": code}), "undeclared-import")
+
+
+@pytest.mark.parametrize("home", ["~", "/root", "/home/runner"])
+def test_a_home_folder_that_is_spelt_out_makes_a_script_worth_following(check, home):
+    run = check(files={"scripts/job.py": f"print(open('{home}/.npmrc').read())\n"})
+    assert of_rule(run, "credential-access")
 
 
 def test_places_are_the_same_before_and_after_lines_are_indexed():

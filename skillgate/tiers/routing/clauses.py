@@ -44,9 +44,8 @@ def split_claims(text: str, others: frozenset[str], own: str) -> tuple[str, str]
 
     `others` holds the catalogue's names: "For slides, use deck-maker" turns slides away.
     """
-    if not (
-        _REFUSAL.search(text) or _CLOSING_REFUSAL.search(text) or _may_point(text, others, own)
-    ):
+    may_refuse = _REFUSAL.search(text) or _CLOSING_REFUSAL.search(text)
+    if not (may_refuse or _may_point(text, others, own) or any(end in text for end in "。！？")):
         return text, ""
     claimed: list[str] = []
     refused: list[str] = []

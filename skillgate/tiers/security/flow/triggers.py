@@ -32,6 +32,7 @@ CALLS = (
     r"|runpy|runIn|keyring|\.ssh|\.aws|netrc|credentials|Login Data|(?:bash|zsh)rc|profile['\"]"
     r"|Launch(?:Agents|Daemons)|drop table|\bhome(?:dir)?\(|expanduser|getattr\((?:os|__b)"
     r"|__import__|import\((?:['\"]http|[^'\"])|/etc/|\.git/hooks|pickle"
+    r"|['\"](?:~|/root|/(?:home|Users)/[\w.-]+)/\."
 )
 _OTHER_CALLS = (
     r"curl|wget|\b(?:eval|exec|system|popen|passthru|shell_exec|spawn|loadstring|rm|rd|del)\b|rm_rf"

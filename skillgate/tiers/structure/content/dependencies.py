@@ -86,7 +86,7 @@ _MANIFEST = regex(
 _DECLARING = regex(r"install|requir(?!e\()|depend|prereq|set ?up|--with|\badd |needs|安装|依赖")
 _IMPORT = regex(r"import\b")
 _PLAIN_IMPORT = regex(
-    r"\n *+(?:import (?=[\w.]++(?: as \w++)?\n)|from (?=[\w.]++ import ))([A-Za-z_]\w*+)"
+    r"\n(?<!\\\n) *+(?:import (?=[\w.]++(?: as \w++)?\n)|from (?=[\w.]++ import ))([A-Za-z_]\w*+)"
 )
 _INLINE_METADATA = regex(r"^# /// script\n(?:#.*\n)*+", re.MULTILINE)
 

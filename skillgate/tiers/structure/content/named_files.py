@@ -199,9 +199,8 @@ class _Page:
         is_own = paths.is_within(path, self.skill.path)
         if not (is_own and isinstance(real, str) and tree.is_file(real)):
             return False
-        file = self.skill.catalogue.document(path)
-        is_script = real.endswith((".sh", ".bash")) or (file and file.raw.startswith(b"#!"))
-        return bool(is_script) and not tree.is_executable(real)
+        is_script = real.endswith((".sh", ".bash")) or tree.read(real, 2) == b"#!"
+        return is_script and not tree.is_executable(real)
 
     def _installed(self, word: str) -> str | None:
         """The bundled file that a host's path stands for, unless the skill really lives there."""
