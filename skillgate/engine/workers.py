@@ -196,8 +196,9 @@ class _Worker:
     def _run(self, job: Job, scope: Scope, set_memory: Callable[[bool], None]) -> list[Evidence]:
         def on_start(index: int) -> None:
             self._running[1] = index
-            _set_timers(self._allowance(job.checks[index]))
-            set_memory(isinstance(job.checks[index], SkillCheck))
+            check = job.checks[index]
+            _set_timers(self._allowance(check))
+            set_memory(isinstance(check, SkillCheck))
 
         evidence = run_job(job, scope, on_start)
         if gc.get_count()[0] > _OBJECTS_BETWEEN_SWEEPS:

@@ -2,6 +2,7 @@
 
 import re
 
+from skillgate.model.cached import cached_property
 from skillgate.model.frozen import frozen
 from skillgate.model.regex import regex
 from skillgate.parsing.nodes import Node, ParseError
@@ -26,7 +27,7 @@ class Frontmatter:
     """None when the block is absent, unclosed or not valid YAML."""
     error: ParseError | None = None
 
-    @property
+    @cached_property
     def fields(self) -> dict[str, Node]:
         return self.root.fields if self.root else {}
 

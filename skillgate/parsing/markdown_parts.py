@@ -115,8 +115,6 @@ def _collect(found: Section, events: Any) -> None:
     heading: Heading | None = None
     block: CodeBlock | None = None
     for event, where in events:
-        if event.__class__ is str:
-            continue
         if "Text" in event:
             if block:
                 block.pieces.append(Span(where["start"], where["end"]))
@@ -133,7 +131,7 @@ def _collect(found: Section, events: Any) -> None:
                 heading = opened if isinstance(opened, Heading) else heading
             elif tag == "HtmlBlock":
                 found.html.append(Span(where["start"], where["end"]))
-        else:
+        elif event.__class__ is not str:
             _add_inline(found, event, where, heading)
 
 

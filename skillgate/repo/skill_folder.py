@@ -74,7 +74,7 @@ class SkillFolder:
             declared = ""
         return declared[:200] or self.folder_name or "root"
 
-    @property
+    @cached_property
     def description(self) -> str:
         return self.frontmatter.string("description").strip()
 

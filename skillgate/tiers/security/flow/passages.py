@@ -13,7 +13,7 @@ from skillgate.model.limits import MAX_PASSAGES
 from skillgate.model.regex import regex
 from skillgate.parsing.document import Document
 from skillgate.parsing.languages import Language, fence_language
-from skillgate.parsing.linear_search import IN_PAGES, Sign, spans_of
+from skillgate.parsing.linear_search import IN_PAGES, Sign, occurs, spans_of
 from skillgate.parsing.load_time import load_time_commands
 from skillgate.parsing.markdown_parts import Section
 from skillgate.parsing.nodes import Node
@@ -126,7 +126,7 @@ def passages_of(document: Document) -> list[Passage]:
 
 def _in_data(label: str, start: int, code: str) -> Iterator[Passage]:
     kind = _DATA_KINDS.get(label)
-    if kind and has_any(COMMANDS, code) and (kind == "build" or has_any(_NAMES_COMMAND, code)):
+    if kind and occurs(COMMANDS, code) and (kind == "build" or has_any(_NAMES_COMMAND, code)):
         from skillgate.tiers.security.flow import configured
 
         found = (
@@ -134,7 +134,7 @@ def _in_data(label: str, start: int, code: str) -> Iterator[Passage]:
             if kind == "build"
             else configured.data_commands(code, kind)
         )
-        commands = (command for command in found if has_any(COMMANDS, command.code))
+        commands = (command for command in found if occurs(COMMANDS, command.code))
         yield from _as_shell(commands, start, Setting.FENCE)
 
 
@@ -163,7 +163,7 @@ def _in_markdown(document: Document) -> Iterator[Passage]:
     for command in load_time_commands(document):
         end = command.code_start + len(command.code)
         yield Passage(command.code, Language.SHELL, command.code_start, end, Setting.AUTOMATIC)
-    has_commands = has_any(COMMANDS, data)
+    has_commands = occurs(COMMANDS, data)
     if not has_commands and not (has_blocks(data) and has_calls(data)):
         return
     saves = has_commands and document.shows(SAVES)

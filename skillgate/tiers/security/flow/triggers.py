@@ -5,6 +5,7 @@ from skillgate.parsing.linear_search import IN_PAGES, Sign, as_ascii, occurs
 
 # Code with none of these words has no source or sink, and is not parsed.
 COMMANDS = (
+    r"(?im)"
     r"\b(?:curl|wget|iwr|irm|iex|nc|ncat|netcat|socat|telnet|scp|rsync|eval|base32|xxd"
     r"|printenv|rm|dd"
     r"|shred|wipefs|blkdiscard|diskutil|crontab|launchctl|schtasks|powershell|pwsh|certutil"
@@ -24,6 +25,7 @@ COMMANDS = (
     r"|format [a-z]:|\bdel /|\$'\\|[a-z](?:''|\"\")[a-z]|openssl .*-d|deno run"
 )
 CALLS = (
+    r"(?im)"
     r"environ\b|getenv|(?:sub|child_)process|\b(?:process|Bun|Deno)(?:\.env|\[)"
     r"|= process\b|\beval\b"
     r"|\bexec(?:Sync|File|a|[lv]p?e?)?\b|(?-i:\bFunction\()|\.system\b|\bsystem ?[(\"']|from os "
@@ -35,6 +37,7 @@ CALLS = (
     r"|['\"](?:~|/root|/(?:home|Users)/[\w.-]+)/\."
 )
 _OTHER_CALLS = (
+    r"(?im)"
     r"curl|wget|\b(?:eval|exec|system|popen|passthru|shell_exec|spawn|loadstring|rm|rd|del)\b|rm_rf"
     r"|shell script|powershell|pwsh|certutil|bitsadmin|schtasks|reg add|format [a-z]:|rmdir|%x"
     r"|Net::HTTP|URI\.open|http\.(?:Get|Post)|file_get_contents|sock|\.ssh|\.aws|netrc|getenv"
@@ -43,10 +46,12 @@ _OTHER_CALLS = (
 # Once a page saves a download, a plain command further on may be what runs it.
 SAVES = Sign(IN_PAGES, r"(?i)\bwget |\bcurl\b.*(?: -[a-z]*o\b|--output|>)|-OutFile|base64 .*>")
 _STARTS_FILE = (
+    r"(?im)"
     r"(?:^|[\s;&])(?:(?:ba|z)?sh|source|python3?|node|\.) +\S|^\s*(?:sudo )?[.~]?/\w|&& \.?/"
 )
 # Code whose words Markdown may break up, or that is in a language with words of its own.
 _SHOWN_BY_PARSING = (
+    r"(?im)"
     r"env *`|\\\||^(?:[^`\n]*`+[^`\n]+`+)*[^`\n]*`{1,2}[^`\n]*$|>.*(?:```|~~~)"
     rf"|(?:```|~~~)[ \t{{.,]*(?:{'|'.join(fence_names(Language.OTHER_SCRIPT))})\b"
 )
@@ -54,16 +59,16 @@ _SHOWN_BY_PARSING = (
 
 def may_hold_code(markdown: bytes, has_commands: bool) -> bool:
     """Whether a stretch of a page may have a fence or a code span that `matters`."""
-    if has_commands and has_any(COMMANDS, markdown):
+    if has_commands and occurs(COMMANDS, markdown):
         return True
     if has_blocks(markdown) and has_calls(markdown):
         return True
-    return (b"`" in markdown or b"~" in markdown) and has_any(_SHOWN_BY_PARSING, markdown)
+    return (b"`" in markdown or b"~" in markdown) and occurs(_SHOWN_BY_PARSING, markdown)
 
 
 def has_calls(code: bytes) -> bool:
     """Python's or JavaScript's, where a template after `$` is a command too."""
-    return has_any(CALLS, code) or (b"$" in code and b"$`" in code)
+    return occurs(CALLS, code) or (b"$" in code and b"$`" in code)
 
 
 def has_blocks(markdown: bytes) -> bool:
@@ -76,7 +81,7 @@ def has_any(words: str, text: str | bytes) -> bool:
 
 def matters(code: str, language: Language, saves: bool = False) -> bool:
     if language in (Language.SHELL, Language.POWERSHELL):
-        return has_any(COMMANDS, code) or (saves and has_any(_STARTS_FILE, code))
+        return occurs(COMMANDS, code) or (saves and occurs(_STARTS_FILE, code))
     if language is Language.OTHER_SCRIPT:
-        return has_any(_OTHER_CALLS, code)
-    return has_any(CALLS, code) if language is Language.PYTHON else has_calls(as_ascii(code))
+        return occurs(_OTHER_CALLS, code)
+    return occurs(CALLS, code) if language is Language.PYTHON else has_calls(as_ascii(code))

@@ -29,7 +29,9 @@ ENCODED_BLOB = Rule(
 )
 RULES = (ENCODED_BLOB,)
 
-_BASE64 = regex(r"(?:[A-Za-z0-9+/]{60,}+\n[ \t]*+){3,}[A-Za-z0-9+/]*+=*+|[A-Za-z0-9+/]{160,}+=*+")
+_WRAPPED = regex(r"(?:[A-Za-z0-9+/]{60,}+\n[ \t]*+){3,}[A-Za-z0-9+/]*+")
+_PADDING = regex("=*+")
+_SHORTEST_UNWRAPPED = 160
 _AS_RUNS = bytes(ord("x" if bytes([b]).isalnum() or b in b"+/" else " ") for b in range(256))
 _LONG_RUN = b"x" * 60
 _ESCAPES = r"(?:\\x[0-9a-fA-F]{2}){60,}"
@@ -61,12 +63,14 @@ def _report(document: Document, spans: list[tuple[int, int]]) -> Finding:
 
 
 def _base64_spans(document: Document) -> Iterator[tuple[int, int]]:
-    """The pattern is tried once for each long run, so that the time stays linear."""
-    runs, end = document.ascii.translate(_AS_RUNS) + b" ", 0
+    """Three long lines of it, or one very long run."""
+    text, runs, end = document.text, document.ascii.translate(_AS_RUNS) + b" ", 0
     while (start := runs.find(_LONG_RUN, end)) >= 0:
-        if found := _BASE64.match(document.text, start):
-            yield found.span()
-        end = found.end() if found else runs.find(b" ", start)
+        end = runs.find(b" ", start)
+        wrapped = _WRAPPED.match(text, start) if text.startswith("\n", end) else None
+        end = wrapped.end() if wrapped else end
+        if (wrapped or end - start >= _SHORTEST_UNWRAPPED) and (rest := _PADDING.match(text, end)):
+            yield start, rest.end()
 
 
 def _blobs(document: Document) -> Iterator[tuple[int, int]]:

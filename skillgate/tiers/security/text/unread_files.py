@@ -35,6 +35,7 @@ _SIGNATURES = {
     _BYTECODE: (b"\0asm", b"\x1bLua", b"dex\n"),
     _ARCHIVE: (b"PK\3\4", b"\x1f\x8b", b"BZh", b"\xfd7zXZ", b"7z\xbc\xaf", b"Rar!", b"(\xb5/\xfd"),
 }
+_LONGEST_SIGNATURE = 8
 _EXTENSIONS = {
     extension: kind
     for kind, extensions in (
@@ -54,13 +55,13 @@ def check_unread_files(skill: SkillFolder) -> Iterator[Evidence]:
         document, real = skill.catalogue.document(path), skill.tree.resolve(path)
         if isinstance(real, Dead) or (document and not document.text.startswith(LFS_POINTER)):
             continue
-        raw = skill.tree.read(real, MAX_TEXT_BYTES)
-        kind = _kind_of(path, raw)
+        kind = _kind_of(path, skill.tree.read(real, _LONGEST_SIGNATURE))
         reason = "a Git LFS pointer" if document else kind or "a binary file"
         yield Unscanned(skill.path, path, reason)
         if kind and not (kind == _ARCHIVE and is_test_data(skill, path)):
             message = f"{quoted(skill.relative(path))} is {kind}, which cannot be reviewed."
-            yield UNREVIEWABLE_FILE.at(Place(real), message, key=digest(raw))
+            key = digest(skill.tree.read(real, MAX_TEXT_BYTES))
+            yield UNREVIEWABLE_FILE.at(Place(real), message, key=key)
 
 
 def _kind_of(path: str, raw: bytes) -> str | None:

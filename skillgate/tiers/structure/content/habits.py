@@ -8,7 +8,7 @@ from skillgate.model.regex import regex
 from skillgate.model.rule import Example
 from skillgate.model.wording import listed, quoted
 from skillgate.parsing.document import Document
-from skillgate.parsing.linear_search import IN_ENTRIES, Sign, occurs
+from skillgate.parsing.linear_search import IN_ENTRIES, Sign, occurs, spans_of
 from skillgate.repo.skill_folder import SkillFolder
 from skillgate.tiers.structure.content.bundle import Bundle
 from skillgate.tiers.structure.content.rules import advice
@@ -110,9 +110,9 @@ def check_habits(skill: SkillFolder) -> Iterator[Finding]:
         return
     bundle = skill.derive(Bundle)
     signs = list(filter(entry.shows, _SIGNS))
-    body = entry.text[entry.body_start :].lower() if signs else ""
+    body = entry.ascii[entry.body_start :].lower().decode() if signs else ""
     yield from _discipline(bundle, entry)
-    yield from _arithmetic(entry, body) if _BY_HAND_SIGN in signs else ()
+    yield from _arithmetic(entry) if _BY_HAND_SIGN in signs else ()
     stock = [phrase for phrase in _STOCK_PHRASES if phrase in body] if _STOCK_SIGN in signs else []
     if len(stock) >= 3:
         first = entry.body_start + min(map(body.index, stock))
@@ -145,10 +145,13 @@ def _discipline(bundle: Bundle, entry: Document) -> Iterator[Finding]:
             yield DISCIPLINE.at(entry.line_place(1), message, key="")
 
 
-def _arithmetic(entry: Document, body: str) -> Iterator[Finding]:
-    for found in _BY_HAND.finditer(body):
-        start = entry.body_start + found.start()
-        place = entry.place(start, start + len(found[0]))
-        if not (entry.markdown.in_code(start) or _NEGATION.search(place.text)):
-            yield MENTAL_ARITHMETIC.at(place, f"The model is told to {quoted(found[0])}.", key="")
-            return
+def _arithmetic(entry: Document) -> Iterator[Finding]:
+    starts = (start for start, _ in spans_of(_BY_HAND_SIGN.pattern, entry.ascii))
+    for line in dict.fromkeys(entry.line_of(at) for at in starts if at >= entry.body_start):
+        for found in _BY_HAND.finditer(entry.lines[line - 1].lower()):
+            start = entry.offset_of(line) + found.start()
+            place = entry.place(start, start + len(found[0]))
+            if not (entry.markdown.in_code(start) or _NEGATION.search(place.text)):
+                message = f"The model is told to {quoted(found[0])}."
+                yield MENTAL_ARITHMETIC.at(place, message, key="")
+                return

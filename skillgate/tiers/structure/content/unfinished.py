@@ -70,6 +70,7 @@ _MAY_BE_UNFILLED = Sign(
 )
 _MAY_BE_MARKED = Sign(IN_PAGES, "TODO|FIXME|TBD|XXX")
 _MARKER = regex(r"(?:TODO|FIXME|TBD|XXX)(?=:|\(\w|[ \t]*$)", re.MULTILINE)
+_PLAIN_START = regex(r"\s*+(?:#[^\n<]*+\n\s*+[^<]|[^#<])")
 _COMMENT = regex(r"<!--.*?(?:-->|\Z)", re.DOTALL)
 
 
@@ -94,6 +95,8 @@ def check_unfinished(skill: SkillFolder) -> Iterator[Finding]:
 
 def _is_empty(entry: Document) -> bool:
     body = entry.text[entry.body_start :]
+    if _PLAIN_START.match(body):
+        return False
     body = (_COMMENT.sub("", body) if "<!--" in body else body).strip()
     return not body or (body.startswith("#") and "\n" not in body)
 
