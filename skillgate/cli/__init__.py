@@ -44,6 +44,8 @@ def script() -> NoReturn:
 
 
 def main(argv: Sequence[str] | None = None) -> int:
+    # A stream that was closed before the start is None.
+    sys.stdout, sys.stderr = sys.stdout or io.StringIO(), sys.stderr or io.StringIO()
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")

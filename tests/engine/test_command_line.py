@@ -1,5 +1,7 @@
 import re
 import shutil
+import subprocess
+import sys
 
 import pytest
 
@@ -96,3 +98,11 @@ def test_a_misspelt_skill_in_the_settings_is_pointed_out(repo):
     done = repo.lay(Example(config=config)).cli("check")
     assert done.returncode == 0
     assert "--> .skillgate.yml:3:5" in done.stdout and "mean `release-notes`?" in done.stdout
+
+
+@pytest.mark.parametrize("closed", [">&-", "2>&-"])
+def test_a_closed_stream_leaves_the_exit_code_as_it_is(repo, closed):
+    repo.lay(Example())
+    command = ["sh", "-c", f'"$0" -m skillgate check --tiers structure {closed}', sys.executable]
+    done = subprocess.run(command, cwd=repo.root, capture_output=True)
+    assert (done.returncode, done.stderr) == (0, b"")
