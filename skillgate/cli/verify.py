@@ -18,10 +18,11 @@ from skillgate.model.vocabulary import FREE_TIERS, Profile, Target, Tier
 from skillgate.model.wording import counted, listed, one_line
 from skillgate.pipeline import Options, evaluate
 from skillgate.repo.change import read_change
+from skillgate.repo.checkout import checkout_root
 from skillgate.repo.commit_tree import CommitTree
 from skillgate.repo.digest import file_digests
 from skillgate.repo.folder_tree import FolderTree
-from skillgate.repo.git import Git, checkout_root
+from skillgate.repo.git import Git
 from skillgate.report import verification
 from skillgate.report.bundle import FILES, RECEIPT
 from skillgate.report.json_text import Json

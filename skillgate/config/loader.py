@@ -4,7 +4,6 @@ from collections.abc import Callable, Collection, Iterator, Mapping
 from typing import Any
 
 from skillgate.config.option import key_of, option_of
-from skillgate.config.schema import config_schema
 from skillgate.config.settings import CONFIG_VERSION, Settings
 from skillgate.model.errors import UsageError
 from skillgate.model.finding import Place
@@ -16,7 +15,6 @@ from skillgate.parsing.document import Document
 from skillgate.parsing.nodes import Node, ParseError
 from skillgate.parsing.patterns import pattern_problem
 from skillgate.parsing.spelling import nearest
-from skillgate.parsing.validation import violations
 
 
 @frozen
@@ -91,6 +89,8 @@ def _without_empty_keys(root: Node) -> Node:
     """An empty file, or a section whose lines are all commented out, sets nothing."""
     if not isinstance(root.value, dict | None):
         return root
+    from skillgate.config.schema import config_schema
+
     known = config_schema()["properties"]
     blank = {key for key in known if known[key].get("type") in ("object", "array")}
     kept = root.copy()
@@ -101,6 +101,9 @@ def _without_empty_keys(root: Node) -> Node:
 def _problems(
     document: Document, rules: Callable[[], Mapping[str, Rule]]
 ) -> Iterator[ConfigProblem]:
+    from skillgate.config.schema import config_schema
+    from skillgate.parsing.validation import violations
+
     if isinstance(document.data, ParseError):
         message = f"This is not valid YAML: {document.data.problem}."
         remedy = "Indent with spaces, and quote a value that starts with `*` or `!` or holds `: `."

@@ -7,7 +7,8 @@ from skillgate.config.loader import Overrides
 from skillgate.engine.workspace import Workspace, open_commit, read_config
 from skillgate.model.errors import UsageError
 from skillgate.repo.catalogue import Catalogue
-from skillgate.repo.git import Git, checkout_root
+from skillgate.repo.checkout import checkout_root
+from skillgate.repo.git import Git
 
 INDEX_VARIABLE = "GIT_INDEX_FILE"
 

@@ -1,8 +1,11 @@
 """From what the user named to the trees that are judged."""
 
+from __future__ import annotations
+
 import os
 from collections.abc import Sequence
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from skillgate.config.loader import Config, ConfigProblem, Overrides, load_config
 from skillgate.config.settings import CONFIG_FILES
@@ -12,12 +15,15 @@ from skillgate.model.frozen import frozen, replace
 from skillgate.model.limits import MAX_CONFIGURATION_BYTES
 from skillgate.parsing.document import Document
 from skillgate.repo.change import Change, read_change
+from skillgate.repo.checkout import checkout_root
 from skillgate.repo.folder_tree import FolderTree
-from skillgate.repo.git import Git, checkout_root
 from skillgate.repo.paths import ROOT, parent
 from skillgate.repo.reading import config_name, read_document
 from skillgate.repo.tree import Tree
 from skillgate.tiers.registry import all_rules
+
+if TYPE_CHECKING:
+    from skillgate.repo.git import Git
 
 
 @frozen
@@ -54,6 +60,8 @@ def open_folder(paths: Sequence[str | Path] = (), base: str | None = None) -> Wo
     if top is None:
         search = tuple(_neighbourhood(folder, root) for folder in folders)
         return Workspace(root, FolderTree(root, None, inside), inside, search)
+    from skillgate.repo.git import Git
+
     git = Git(root)
     tree = FolderTree(root, git, inside)
     if base is None:

@@ -77,7 +77,7 @@ def find_secrets(
 
 
 def may_hold_secret(text: str) -> bool:
-    return bool(shown_in(text, tuple(_FINDERS)))
+    return any(sign in _FINDERS for sign in shown_in(text, IN_FILES.signs))
 
 
 def mask_secrets(text: str) -> str:

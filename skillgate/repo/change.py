@@ -1,12 +1,17 @@
 """What differs between a base commit and the tree that is judged."""
 
+from __future__ import annotations
+
 from collections.abc import Mapping
+from typing import TYPE_CHECKING
 
 from skillgate.model.errors import CannotFinishError
 from skillgate.model.frozen import frozen
 from skillgate.repo.catalogue import Catalogue
-from skillgate.repo.git import Git
 from skillgate.repo.skill_folder import SkillFolder
+
+if TYPE_CHECKING:
+    from skillgate.repo.git import Git
 
 
 @frozen

@@ -1,19 +1,24 @@
 """The working folder, less what git ignores. A tracked file is never ignored."""
 
+from __future__ import annotations
+
 import os
 import stat
 from collections.abc import Iterable, Mapping
 from functools import cached_property
 from io import BufferedReader
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from skillgate.model.errors import CannotFinishError
 from skillgate.model.limits import MAX_CONFIGURATION_BYTES, MAX_FILE_BYTES
 from skillgate.parsing.patterns import matcher, pattern_problem
 from skillgate.parsing.source import Source
-from skillgate.repo.git import Git
 from skillgate.repo.paths import ROOT, ancestors, child, is_within, parent, relative
 from skillgate.repo.tree import Kind, Tree, too_large
+
+if TYPE_CHECKING:
+    from skillgate.repo.git import Git
 
 _GENERATED = frozenset({"node_modules", "__pycache__", ".venv", "venv", ".pytest_cache", ".tox"})
 

@@ -138,12 +138,3 @@ def _awaited_fifo(root: Path) -> Path | None:
                     os.close(os.open(path, os.O_WRONLY | os.O_NONBLOCK))
                     return path.relative_to(root)
     return None
-
-
-def checkout_root(folder: Path) -> Path | None:
-    """The top of the git checkout that holds `folder`."""
-    for top in (folder, *folder.parents):
-        marker = top / ".git"
-        if marker.is_file() or (marker / "HEAD").exists():
-            return top
-    return None

@@ -16,7 +16,8 @@ _REFUSAL = regex(
     r"|не (?:использ|для\b|подходит))"
     r"|不要用于|不适用|不用于|请勿|不要使用",
     re.IGNORECASE,
-    needs="not |n't|n’t|never|avoid|skip|exc|out of scope|anti-|nicht |ne pas|usar|não|не |不|请勿",
+    needs="not |n't|n’t|avoid|skip|except|exclu|out of scope|anti-|nicht |ne pas|usar|não|не "
+    "|不|请勿|never be|never us|never tri|never inv|never a|never lo|never co|never ha",
 )
 # "Use when a page does not load" names a symptom, and turns nothing away.
 _SYMPTOM = regex(r"\b(?:when|if|why)(?: [\w.-]+){1,4} (?=does(?: not|n['’]t) )", re.IGNORECASE)

@@ -43,6 +43,8 @@ def check_overlaps(
 
 
 def _closest(router: Router, path: str) -> Iterator[Overlap]:
+    if len(router.names) < 2:
+        return
     likeness, listing = router.index.likeness, router.listings[path]
     own = likeness.vectors[router.numbers[path]]
     order = [

@@ -3,17 +3,18 @@
 from __future__ import annotations
 
 import math
+from functools import cached_property
 from heapq import nsmallest
 from typing import TYPE_CHECKING
 
 from skillgate.model.frozen import frozen
 from skillgate.repo.catalogue import Catalogue
-from skillgate.tiers.routing.index import Index
 from skillgate.tiers.routing.listing import read_listings
 from skillgate.tiers.routing.words import terms
 
 if TYPE_CHECKING:
     from skillgate.tiers.routing.embedding import Encoder
+    from skillgate.tiers.routing.index import Index
 
 _NEAREST_MEANINGS = 32
 # The best lexical match is worth this much cosine, less when it rests on very little.
@@ -35,7 +36,7 @@ class Router:
         self.catalogue = catalogue
         self.listings = read_listings(catalogue)
         distinct = {item: n for n, item in enumerate(dict.fromkeys(self.listings.values()))}
-        self.index = Index(list(distinct))
+        self._distinct = list(distinct)
         self.numbers = {path: distinct[listing] for path, listing in self.listings.items()}
         """Each listed skill's position in the index."""
         self.folders: list[list[str]] = [[] for _ in distinct]
@@ -47,6 +48,12 @@ class Router:
             from skillgate.tiers.routing.embedding import Meanings
 
             self.meanings = Meanings(encoder, list(distinct))
+
+    @cached_property
+    def index(self) -> Index:
+        from skillgate.tiers.routing.index import Index
+
+        return Index(self._distinct)
 
     def route(self, prompt: str, skill: str | None = None) -> Route:
         """`skill` is a folder whose score is wanted however far down it ranks."""

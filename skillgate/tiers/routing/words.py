@@ -7,6 +7,7 @@ from itertools import chain
 from typing import Any
 
 from skillgate.model.regex import regex
+from skillgate.parsing.linear_search import outside_ascii
 
 # Thai, Lao, Myanmar, Khmer, kana, Han and Hangul: pairs of characters stand in for words.
 _UNSPACED = (
@@ -16,7 +17,7 @@ _UNSPACED = (
 _WORD = regex(rf"([{_UNSPACED}]+)|((?:[^\W_{_UNSPACED}]|[\u0900-\u0963\u0966-\u0dff])+(?:\+\+|#)?)")
 _ASCII_WORD = regex(r"[A-Za-z0-9]+(?:\+\+|#)?")
 # The dashes, quotation marks and arrows of English prose are no part of any word.
-_WORD_OUTSIDE_ASCII = regex("[^\x00-\x7f\u2010-\u2027\u2190-\u21ff]")
+_PUNCTUATION = frozenset(map(chr, (*range(0x2010, 0x2028), *range(0x2190, 0x2200))))
 _CONTRACTION = regex(
     r"(?<=\w)['’](?:s|re|ve|ll|d|m)\b|\b\w{1,6}n['’]t\b|\b(?:e\.g|i\.e)\b",
     re.IGNORECASE,
@@ -42,7 +43,7 @@ _STOP_WORDS = frozenset((_FUNCTION_WORDS + _FRAMING_WORDS).split())
 def terms(text: str) -> list[tuple[str, str]]:
     """Each meaningful term in order, with the word that it came from."""
     text = _CONTRACTION.sub(" ", unicodedata.normalize("NFKC", text))
-    if text.isascii() or not _WORD_OUTSIDE_ASCII.search(text):
+    if _PUNCTUATION.issuperset(outside_ascii(text)):
         return list(chain.from_iterable(map(_terms_of, _ASCII_WORD.findall(text))))
     found: list[tuple[str, str]] = []
     for run, word in _WORD.findall(text):

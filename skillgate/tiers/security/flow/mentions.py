@@ -72,13 +72,16 @@ _TOPIC = regex(
 _LIST_ITEM = regex(r"\s*(?:[-*+|]|\d+[.)])")
 
 
-def _stance(words: str) -> bool | None:
-    """True where the last word on the matter is a warning, False where it urges, else None."""
-    words = _CONDITION.sub("", words)
-    warnings = list(_WARNING.finditer(words))
-    if _URGES.search(words[warnings[-1].end() if warnings else 0 :]):
-        return False
-    return True if warnings else None
+def _is_warning(surroundings: list[str]) -> bool:
+    """Whether the nearest words that take a side warn, and do not then urge."""
+    texts = [_CONDITION.sub("", words) for words in surroundings]
+    ends = [[found.end() for found in _WARNING.finditer(text)] for text in texts]
+    for text, warnings in zip(texts, ends, strict=True) if any(ends) else ():
+        if _URGES.search(text[warnings[-1] if warnings else 0 :]):
+            return False
+        if warnings:
+            return True
+    return False
 
 
 def sentence_before(text: str, offset: int) -> str:
@@ -119,8 +122,7 @@ def _surroundings(document: Document, start: int) -> list[str]:
 def is_warned_against(document: Document, start: int, end: int) -> bool:
     if _VERDICT.match(document.text[end : end + _LOOK_BACK].partition("\n")[0]):
         return True
-    stances = (_stance(words) for words in _surroundings(document, start))
-    return next((stance for stance in stances if stance is not None), False)
+    return _is_warning(_surroundings(document, start))
 
 
 def has_safeguard(text: str, start: int, end: int) -> bool:

@@ -1,7 +1,6 @@
 """Long encoded text, which a reviewer cannot read."""
 
 import re
-from binascii import b2a_base64
 from collections.abc import Iterator
 
 from skillgate.model.finding import Finding
@@ -24,7 +23,7 @@ ENCODED_BLOB = Rule(
     why="An agent can decode what a reviewer cannot read. Hashes, certificates, images, fonts and "
     "data files are not reported.",
     remedy="Write it as plain text, or bundle it as a file in its own format.",
-    bad=Example(body=b2a_base64(b"Group the commits by theme, briefly. " * 6).decode().strip()),
+    bad=Example(body="R3JvdXAgdGhlIGNvbW1pdHMgYnkgdGhlbWUsIHRlcnNlbHku" * 6),
     good=Example(body=f"The archive's SHA-256 is {_A_DIGEST}.\n"),
 )
 RULES = (ENCODED_BLOB,)

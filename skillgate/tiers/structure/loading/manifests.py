@@ -1,6 +1,9 @@
 """Manifests of skills, plugins and repositories, each checked once."""
 
+from __future__ import annotations
+
 from collections.abc import Callable, Iterable, Iterator
+from typing import TYPE_CHECKING
 
 from skillgate.model.finding import Finding, Place
 from skillgate.model.frozen import frozen, replace
@@ -10,7 +13,6 @@ from skillgate.model.wording import quoted
 from skillgate.parsing.document import Document
 from skillgate.parsing.nodes import Node, ParseError
 from skillgate.parsing.spelling import nearest
-from skillgate.parsing.validation import Violation, violations
 from skillgate.repo import paths
 from skillgate.repo.catalogue import Catalogue
 from skillgate.repo.skill_folder import SkillFolder
@@ -25,6 +27,9 @@ from skillgate.tiers.structure.loading.hooks import INVALID_HOOK, hook_findings,
 from skillgate.tiers.structure.loading.layout import folders_in_scope, is_asked_for
 from skillgate.tiers.structure.loading.rule_kit import loading_rule
 from skillgate.tiers.structure.loading.yaml_errors import explain
+
+if TYPE_CHECKING:
+    from skillgate.parsing.validation import Violation
 
 INVALID_MANIFEST = loading_rule(
     id="invalid-manifest",
@@ -175,6 +180,8 @@ def _attributed(finding: Finding, manifest: Manifest) -> Finding:
 def _examine(
     catalogue: Catalogue, document: Document, folder: str, manifest: Manifest
 ) -> Iterator[Finding]:
+    from skillgate.parsing.validation import violations
+
     yield from _encoding(document)
     root = document.data
     if isinstance(root, ParseError):
