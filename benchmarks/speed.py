@@ -65,6 +65,8 @@ def median_skill(repository: Path) -> Path:
 def one_skill_change(repository: Path, folder: Path) -> Path:
     """A copy whose last commit adds a line to one skill."""
     subprocess.run([*GIT, "clone", "--quiet", "--shared", repository, folder], check=True)
+    # Git hashes again every file that is as young as its index, as no working copy's are for long.
+    time.sleep(2)
     with median_skill(folder).open("a") as entry:
         entry.write("\nOne more line.\n")
     subprocess.run([*GIT, "commit", "--quiet", "-am", "Add a line"], cwd=folder, check=True)

@@ -1,6 +1,7 @@
 """One evaluation: load the trees, gather the tiers' evidence, let the policy decide."""
 
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
 from functools import cache
 
 from skillgate.config.loader import Config, Overrides
@@ -25,7 +26,7 @@ from skillgate.policy.severity import with_severity
 from skillgate.repo.catalogue import Catalogue
 from skillgate.repo.change import pair_skills
 from skillgate.repo.paths import is_within
-from skillgate.tiers.check import Base, CodeCheck, Scope
+from skillgate.tiers.check import Base, CatalogueCheck, CodeCheck, Scope
 from skillgate.tiers.guard.unfinished import unfinished_findings
 from skillgate.tiers.registry import checks_of, rules_of
 
@@ -94,7 +95,12 @@ def gather(scope: Scope, config: Config, options: Options) -> Facts:
         Skill(s.name, s.path, s.entry, scope.base.pairs.get(s.path) if scope.base else None)
         for s in scope.own
     )
-    head = _examine(plan_jobs(scope, checks_of(options.tiers)), scope, config, rules)
+    checks = checks_of(options.tiers)
+    for check in checks if scope.base and scope.selected else ():
+        if isinstance(check, CatalogueCheck) and check.prepare:
+            with suppress(Exception):  # The check itself meets the same fault, and reports it.
+                check.prepare(scope.catalogue)
+    head = _examine(plan_jobs(scope, checks), scope, config, rules)
     findings, baseline = head.findings, None
     if scope.base:
         findings, baseline = _against_base(scope, scope.base, head, options)
@@ -121,11 +127,11 @@ def _examine(jobs: Sequence[Job], scope: Scope, config: Config, rules: Mapping[s
     evidence = [
         item for item in run_jobs(jobs, scope) if scope.owns(item.skill) or _stops_all(item)
     ]
-    suppress = Suppressor(scope.catalogue, config, rules)
+    suppressed = Suppressor(scope.catalogue, config, rules)
     found = dict.fromkeys(item for item in evidence if isinstance(item, Finding))
     graded = (with_severity(item, rules[item.rule], config.settings) for item in found)
     return _Pass(
-        [suppress(finding) for finding in graded if finding],
+        [suppressed(finding) for finding in graded if finding],
         [item for item in evidence if isinstance(item, Measurement)],
     )
 

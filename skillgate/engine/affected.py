@@ -33,7 +33,12 @@ def affected(skills: list[SkillFolder], base: Base) -> list[SkillFolder]:
         served |= skills_served_by(base.catalogue, changed.paths)
     except CannotFinishError:
         return skills
-    return [s for s in skills if s.path in served or _is_affected(s, base, changed)]
+    found = []
+    for skill in skills:
+        if skill.path in served or _is_affected(skill, base, changed):
+            found.append(skill)
+        skill.catalogue.forget_documents()
+    return found
 
 
 class _Changed:

@@ -87,6 +87,8 @@ class CatalogueCheck:
     run: Callable[[Scope], Iterable[Evidence]]
     needs: tuple[str, ...] = ()
     """Other catalogue checks."""
+    prepare: Callable[[Catalogue], object] | None = None
+    """Fills caches once for the head and the base. It runs with no time limit: keep it bounded."""
 
 
 Check = SkillCheck | CodeCheck | CatalogueCheck

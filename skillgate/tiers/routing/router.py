@@ -31,6 +31,11 @@ def encoder_of(catalogue: Catalogue) -> Encoder | None:
     return Encoder(routing.model, catalogue.tree)
 
 
+def analyse_listings(catalogue: Catalogue) -> Index:
+    """Clauses and terms are cached by their text, which the base shares with the head."""
+    return Router(catalogue, None).index
+
+
 class Router:
     def __init__(self, catalogue: Catalogue, encoder: Encoder | None) -> None:
         self.catalogue = catalogue
