@@ -163,7 +163,6 @@ def test_an_excluded_file_that_the_text_names_is_not_parsed(check):
 @pytest.mark.parametrize(
     "code",
     ["from pandas \\\n    import json\n", "import os, pandas\n", "import os; import pandas\n"],
-    ["from pandas \\\n    import json\n", "import os, pandas\n", "import os; import pandas\n"],
 )
 def test_an_import_beside_a_built_in_name_is_seen(check, code):
     assert of_rule(check(files={"scripts/job.py": code}), "undeclared-import")
