@@ -91,7 +91,7 @@ class _Constructor(_OnFirstUse):
 
     def __get__(self, instance: object, owner: type) -> Any:
         self.uses += 1
-        if instance is not None and self.uses <= _FEW_INSTANCES:
+        if isinstance(instance, self._cls) and self.uses <= _FEW_INSTANCES:
             return partial(_fill, self._cls, instance)
         return super().__get__(instance, owner).__get__(instance, owner)
 
