@@ -93,6 +93,9 @@ class Section:
         body = text[start:end]
         _collect(self, pyromark.events_with_range(body, options=_OPTIONS))
         _count_in_characters(self, body, start)
+        for span in self.code_spans:
+            if text[span.end - 1] != "`":  # The parser adds a heading's last blanks to its span.
+                span.end = text.rindex("`", span.start, span.end) + 1
 
     def code_at(self, offset: int) -> CodeSpan | CodeBlock | None:
         code, starts = self._code

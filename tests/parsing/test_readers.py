@@ -93,6 +93,12 @@ def test_json_slips_are_named(text, words, at):
     assert text[refusal.value.offset] == at
 
 
+@pytest.mark.parametrize("blank", ["\v", "\f", " \t"])
+def test_a_code_span_that_ends_a_heading_ends_at_its_backtick(blank):
+    span = Document("a.md", f"# A `b`{blank}\n".encode()).markdown.code_at(5)
+    assert (span.start, span.end) == (4, 7)
+
+
 def test_markdown_offsets_count_characters():
     document = Document("a.md", "---\nt: 日本\n---\n語 `[a](b)` [é](c.md)\n".encode())
     assert [document.text[link.start : link.end] for link in document.markdown.links] == [
