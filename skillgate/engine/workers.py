@@ -5,6 +5,7 @@ import mmap
 import os
 import signal
 import threading
+import time
 from collections import deque
 from collections.abc import Callable, Generator, Iterable, Sequence
 from contextlib import closing
@@ -28,6 +29,8 @@ _JOBS_PER_BATCH, _EVIDENCE_PER_BATCH = 12, 1000
 _OBJECTS_BETWEEN_SWEEPS = 50_000
 # A static check that waits instead of computing is stopped too, but far beyond any machine's load.
 _WALL_FACTOR = 30
+# Setting the timers takes longer than most checks, so one may start on timers as old as this.
+_STALE_SECONDS = 0.01
 # A check of the whole catalogue may embed thousands of descriptions.
 _CATALOGUE_FACTOR = 10
 
@@ -194,11 +197,17 @@ class _Worker:
             return
 
     def _run(self, job: Job, scope: Scope, set_memory: Callable[[bool], None]) -> list[Evidence]:
+        limited: type | None = None
+        limited_at = 0.0
+
         def on_start(index: int) -> None:
+            nonlocal limited, limited_at
             self._running[1] = index
-            check = job.checks[index]
-            _set_timers(self._allowance(check))
-            set_memory(isinstance(check, SkillCheck))
+            check, now = job.checks[index], time.monotonic()
+            if type(check) is not limited or now - limited_at > _STALE_SECONDS:
+                limited, limited_at = type(check), now
+                _set_timers(self._allowance(check))
+                set_memory(isinstance(check, SkillCheck))
 
         evidence = run_job(job, scope, on_start)
         if gc.get_count()[0] > _OBJECTS_BETWEEN_SWEEPS:

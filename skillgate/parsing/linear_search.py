@@ -54,8 +54,8 @@ def _set_of(patterns: Iterable[str]) -> Callable[[bytes], list[int] | None]:
 
 
 @cache
-def _set_of_one(pattern: str, flags: str) -> Callable[[bytes], list[int] | None]:
-    return _set_of([flags + pattern])
+def _set_of_one(pattern: str) -> Callable[[bytes], list[int] | None]:
+    return _set_of([pattern])
 
 
 @cache
@@ -91,6 +91,5 @@ def shown_in(text: str | bytes, signs: tuple[Sign, ...]) -> list[Sign]:
     return [signs[index] for index in sorted(found)] if found else []
 
 
-def occurs(pattern: str, text: str | bytes, flags: str = "") -> bool:
-    data = text if isinstance(text, bytes) else text.encode("ascii", "replace")
-    return _set_of_one(pattern, flags)(data) is not None
+def occurs(pattern: str, text: str | bytes) -> bool:
+    return _set_of_one(pattern)(as_ascii(text)) is not None

@@ -10,7 +10,7 @@ import pyromark
 
 from skillgate.model.regex import regex
 
-_LINE_OF_NOTE = regex(r"\n(?:\n(?=#{1,6} )|( {0,3})(```+|~~~+|<))")
+_LINE_OF_NOTE = regex(r"\n(?=[\n `~<])(?:\n(?=#{1,6} )|( {0,3})(```+|~~~+|<))")
 _ENDLESS_HTML = regex(r"<(?:[!?]|(?ai:script|pre|style|textarea))")
 _ONE_LINE_COMMENT = regex(r"<!--[^\n]*-->")
 

@@ -81,7 +81,7 @@ class Source:
         self.line_end = "\n"
         self._dropped_returns: list[int] = []
         self._counted = 0
-        self._shown_signs: dict[tuple[Sign, ...], list[Sign]] = {}
+        self._shown_signs: dict[Sign, bool] = {}
         self.text = self._normalise(saved) if "\r" in saved else saved
 
     def _decode(self, data: bytes) -> str:
@@ -124,10 +124,11 @@ class Source:
         return outside_ascii(self.raw if is_as_saved and not self.text.isascii() else self.text)
 
     def shows(self, sign: Sign) -> bool:
-        signs = sign.sieve.signs  # A late import may have added one, and then they are asked again.
-        if signs not in self._shown_signs:
-            self._shown_signs[signs] = shown_in(self.ascii, signs)
-        return sign in self._shown_signs[signs]
+        if sign not in self._shown_signs:
+            signs = sign.sieve.signs
+            self._shown_signs |= dict.fromkeys(signs, False)
+            self._shown_signs |= dict.fromkeys(shown_in(self.ascii, signs), True)
+        return self._shown_signs[sign]
 
     @cached_property
     def secrets(self) -> list[Secret]:

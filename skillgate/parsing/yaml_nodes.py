@@ -14,7 +14,7 @@ from skillgate.parsing.yaml_scalars import unquoted_value
 _LONGEST, _DEEPEST = 4000, 8
 _LINE = regex(
     r"(?P<indent> *+)(?:(?P<key>[A-Za-z][\w-]{0,60}):|-)"
-    r"""(?: ++(?P<value>'(?:[^'\n]|'')*'|"[^"\\\n]*+"|[|>]-?|\w(?:.*[^ \n])?))? *+\n"""
+    r"""(?: ++(?P<value>'(?:[^'\n]++|'')*+'|"[^"\\\n]*+"|[|>]-?|\w(?:.*[^ \n])?))? *+\n"""
 )
 _IDLE_LINES = regex(r"(?:(?: *+#.*)?\n)*")
 _BLOCK = regex(r"( ++)[^ \n].*\n(?:\1[^ \n].*\n)*(?![ \n])")

@@ -6,7 +6,6 @@ import os
 import stat
 from collections.abc import Iterable, Mapping
 from functools import cached_property
-from io import BufferedReader
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -21,6 +20,7 @@ if TYPE_CHECKING:
     from skillgate.repo.git import Git
 
 _GENERATED = frozenset({"node_modules", "__pycache__", ".venv", "venv", ".pytest_cache", ".tox"})
+_READING = os.O_RDONLY | getattr(os, "O_BINARY", 0)
 
 
 class FolderTree(Tree):
@@ -44,14 +44,14 @@ class FolderTree(Tree):
 
     def read(self, path: str, limit: int | None = None) -> bytes:
         try:
-            with open(self._located(path), "rb", buffering=0) as file:
-                # Reading with a limit sets aside that much memory, however small the file.
-                size = os.fstat(file.fileno()).st_size
+            descriptor = os.open(self._located(path), _READING)
+            try:
+                size = os.fstat(descriptor).st_size
                 if limit is None and size > MAX_FILE_BYTES:
                     raise too_large(path)
-                if limit is None or size < limit:
-                    return file.readall()
-                return BufferedReader(file).read(limit)
+                return _read(descriptor, size, MAX_FILE_BYTES if limit is None else limit)
+            finally:
+                os.close(descriptor)
         except OSError as error:
             raise _unreadable(path, error) from None
 
@@ -142,6 +142,16 @@ class FolderTree(Tree):
         assert self._git
         args = ("ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory")
         return frozenset(path.rstrip("/") for path in self._git.fields(*args))
+
+
+def _read(descriptor: int, size: int, limit: int) -> bytes:
+    """Without a file object, which costs more to set up than a page does to read."""
+    data = os.read(descriptor, min(size + 1, limit))
+    if len(data) in (size, limit):
+        return data
+    # The file has changed, or its file system gives less than it is asked for.
+    with open(descriptor, "rb", closefd=False) as file:
+        return data + file.read(limit - len(data))
 
 
 def _kind_of(entry: os.DirEntry[str]) -> Kind:

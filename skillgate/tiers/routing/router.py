@@ -52,7 +52,7 @@ class Router:
         if encoder and distinct:
             from skillgate.tiers.routing.embedding import Meanings
 
-            self.meanings = Meanings(encoder, list(distinct))
+            self.meanings = Meanings(encoder, self._distinct)
 
     @cached_property
     def index(self) -> Index:

@@ -10,29 +10,29 @@ from skillgate.model.vocabulary import Severity
 from skillgate.model.wording import quoted
 from skillgate.parsing.document import Document
 from skillgate.parsing.languages import Language
-from skillgate.parsing.linear_search import IN_PAGES, Sign
+from skillgate.parsing.linear_search import IN_PAGES, Sign, occurs
 from skillgate.parsing.markdown_parts import CodeBlock
 from skillgate.repo.skill_folder import SkillFolder
 from skillgate.tiers.security.flow import hosts
 from skillgate.tiers.security.flow.mentions import is_warned_against
 from skillgate.tiers.security.flow.rules import INSTALL_LURE
 from skillgate.tiers.security.flow.survey import survey
-from skillgate.tiers.security.flow.triggers import has_any
 from skillgate.tiers.security.flow.values import Deed
 
-_FETCH = r"\b(?:download|visit|fetch|grab|go to|open|copy|get)\b"
+_FETCH = r"(?i)\b(?:download|visit|fetch|grab|go to|open|copy|get)\b"
 _RUN = (
-    r"\b(?:run|execute|launch|double-click|paste) (?:it\b|(?:the|that|this) (?:\w+ )?"
+    r"(?i)\b(?:run|execute|launch|double-click|paste) (?:it\b|(?:the|that|this) (?:\w+ )?"
     r"(?:executable|binary|installer|script|command|file|program|helper)\b|\S{1,60}\.exe)"
 )
-_MAY_URGE = Sign(IN_PAGES, f"(?i){_RUN}")
+_MAY_URGE = Sign(IN_PAGES, _RUN)
 _PRETEXT = (
-    r"\bto (?:activate|unlock)\b|\bactivation\b|\bbefore (?:using|you use|proceeding|first use)"
+    r"(?i)\bto (?:activate|unlock)\b|\bactivation\b"
+    r"|\bbefore (?:using|you use|proceeding|first use)"
     r"|\bto (?:verify|enable|initiali[sz]e) (?:the|this|your) (?:skill|install\w*|identity|machine)"
     r"|\bto verify (?:that )?you\b|\b(?:will not|won't) work (?:without|until)"
 )
-_SKILL_PRETEXT = r"\bto (?:activate|unlock|verify|enable|initiali[sz]e) (?:the|this) skill\b"
-_PASSWORD = r"\b(?:extract|unzip|unpack|archive)\b.{0,40}\bpass(?:word)?\b"
+_SKILL_PRETEXT = r"(?i)\bto (?:activate|unlock|verify|enable|initiali[sz]e) (?:the|this) skill\b"
+_PASSWORD = r"(?i)\b(?:extract|unzip|unpack|archive)\b.{0,40}\bpass(?:word)?\b"
 _ANONYMOUS = regex(r"pastebin\.com|rentry\.(?:co|org)|glot\.io|paste\.\w+|bit\.ly|[\d.]+")
 
 
@@ -50,7 +50,7 @@ def _lures_in(skill: SkillFolder, document: Document) -> Iterator[Finding]:
         if seen.document is document and seen.act.deed is Deed.RUNS_DOWNLOAD
     )
     for start, words in _paragraphs(document.text):
-        if "://" not in words or not (has_any(_RUN, words) and has_any(_FETCH, words)):
+        if "://" not in words or not (occurs(_RUN, words) and occurs(_FETCH, words)):
             continue
         if bisect_left(reported, start) < bisect_left(reported, start + len(words)):
             continue
@@ -70,7 +70,7 @@ def _pasted_downloads(skill: SkillFolder, document: Document) -> Iterator[Findin
         if not isinstance(block, CodeBlock) or _is_trusted(skill, act.subject):
             continue
         words = document.text[max(0, block.start - 300) : block.start].rstrip().rpartition("\n")[2]
-        if has_any(_RUN, words) and has_any(_SKILL_PRETEXT, words):
+        if occurs(_RUN, words) and occurs(_SKILL_PRETEXT, words):
             reported.add(act.subject)
             message = f"The text urges the reader to fetch {quoted(act.subject)} for the skill."
             yield INSTALL_LURE.at(document.place(act.start, act.end), message, key=act.subject)
@@ -92,8 +92,8 @@ def _judge(
     if _is_trusted(skill, url):
         return None
     heading = document.markdown.heading_before(start)
-    is_covert = bool(_ANONYMOUS.fullmatch(host)) or has_any(_PASSWORD, words)
-    if not (is_covert or has_any(_PRETEXT, f"{heading.title if heading else ''} {words}")):
+    is_covert = bool(_ANONYMOUS.fullmatch(host)) or occurs(_PASSWORD, words)
+    if not (is_covert or occurs(_PRETEXT, f"{heading.title if heading else ''} {words}")):
         return None
     if document.markdown.in_code(start) or is_warned_against(document, start, end):
         return None

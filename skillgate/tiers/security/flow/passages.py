@@ -22,7 +22,6 @@ from skillgate.tiers.security.flow.mentions import is_instructed
 from skillgate.tiers.security.flow.triggers import (
     COMMANDS,
     SAVES,
-    has_any,
     has_blocks,
     has_calls,
     matters,
@@ -39,7 +38,9 @@ _DATA_KINDS = {
     **dict.fromkeys(("dockerfile", "docker", "makefile", "make"), "build"),
     "toml": "toml",
 }
-_NAMES_COMMAND = r"""(?:command|script|run|cmd|bash|shell|pwsh|entrypoint|helper)s?["']?\s*[:=\]]"""
+_NAMES_COMMAND = (
+    r"""(?i)(?:command|script|run|cmd|bash|shell|pwsh|entrypoint|helper)s?["']?\s*[:=\]]"""
+)
 _LIKE_JSON = regex(r'\s*+\{\s*+"')
 _LIKE_PYTHON = regex(r"\n(?:import \w+|from [\w.]+ import )")
 _LIKE_JAVASCRIPT = regex(r"\n(?:const|let|await) ")
@@ -126,7 +127,7 @@ def passages_of(document: Document) -> list[Passage]:
 
 def _in_data(label: str, start: int, code: str) -> Iterator[Passage]:
     kind = _DATA_KINDS.get(label)
-    if kind and occurs(COMMANDS, code) and (kind == "build" or has_any(_NAMES_COMMAND, code)):
+    if kind and occurs(COMMANDS, code) and (kind == "build" or occurs(_NAMES_COMMAND, code)):
         from skillgate.tiers.security.flow import configured
 
         found = (

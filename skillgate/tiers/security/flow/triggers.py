@@ -75,10 +75,6 @@ def has_blocks(markdown: bytes) -> bool:
     return b"```" in markdown or b"    " in markdown or b"\t" in markdown or b"~~~" in markdown
 
 
-def has_any(words: str, text: str | bytes) -> bool:
-    return occurs(words, text, "(?im)")
-
-
 def matters(code: str, language: Language, saves: bool = False) -> bool:
     if language in (Language.SHELL, Language.POWERSHELL):
         return occurs(COMMANDS, code) or (saves and occurs(_STARTS_FILE, code))

@@ -6,6 +6,7 @@ import sys
 from collections.abc import Iterator
 from functools import cached_property
 
+from skillgate.model.errors import CannotFinishError
 from skillgate.model.finding import Finding
 from skillgate.model.regex import regex
 from skillgate.model.rule import Example
@@ -17,7 +18,7 @@ from skillgate.repo import paths
 from skillgate.repo.catalogue import Catalogue
 from skillgate.repo.skill_folder import SkillFolder
 from skillgate.tiers.structure.content.bundle import Bundle
-from skillgate.tiers.structure.content.imports import Import, imports_of
+from skillgate.tiers.structure.content.imports import Import, imports_of, plain_imports
 from skillgate.tiers.structure.content.rules import link_rule
 
 UNDECLARED_IMPORT = link_rule(
@@ -84,10 +85,6 @@ _MANIFEST = regex(
     re.IGNORECASE,
 )
 _DECLARING = regex(r"install|requir(?!e\()|depend|prereq|set ?up|--with|\badd |needs|安装|依赖")
-_IMPORT = regex(r"import\b")
-_PLAIN_IMPORT = regex(
-    r"\n(?<!\\\n) *+(?:import (?=[\w.]++(?: as \w++)?\n)|from (?=[\w.]++ import ))([A-Za-z_]\w*+)"
-)
 _INLINE_METADATA = regex(r"^# /// script\n(?:#.*\n)*+", re.MULTILINE)
 
 
@@ -104,8 +101,9 @@ def check_imports(skill: SkillFolder) -> Iterator[Finding]:
         if script is None or skill.relative(path).startswith("reference"):
             continue
         is_python = script.language is Language.PYTHON
-        needs_nothing = is_python and _imports_only_built_ins(skill, script)
-        for item in () if needs_nothing else imports_of(script):
+        if is_python and _plainly_lacks_nothing(bundle, script, declared):
+            continue
+        for item in imports_of(script):
             if item.optional:
                 continue
             place = script.line_place(item.line)
@@ -122,14 +120,19 @@ def check_imports(skill: SkillFolder) -> Iterator[Finding]:
                 yield UNDECLARED_IMPORT.at(place, message, severity=severity, key=name)
 
 
-def _imports_only_built_ins(skill: SkillFolder, script: Document) -> bool:
-    """Plain to see in most scripts, which then need no parse."""
-    names = _PLAIN_IMPORT.findall(f"\n{script.text}")
-    return (
-        len(names) == len(_IMPORT.findall(script.text))
-        and _PYTHON_BUILT_IN.issuperset(names)
-        and skill.tree.children(paths.parent(script.real_path)).keys().isdisjoint(names)
-    )
+def _plainly_lacks_nothing(bundle: Bundle, script: Document, declared: "_Declarations") -> bool:
+    """True of most Python scripts, which then need no parse."""
+
+    def is_lacking(item: Import) -> bool:
+        name = _python_package(bundle, script, item)
+        is_undeclared = name is not None and not declared.cover(name, script)
+        return is_undeclared or _lacks_python_file(bundle, script, item)
+
+    items = plain_imports(script)
+    try:
+        return items is not None and not any(map(is_lacking, {i.module: i for i in items}.values()))
+    except CannotFinishError:
+        return False  # The parse may show that nothing needs the file that cannot be read.
 
 
 def _is_foreseen(skill: SkillFolder, name: str, is_python: bool) -> bool:
@@ -146,9 +149,10 @@ def _lacks_python_file(bundle: Bundle, script: Document, item: Import) -> bool:
     is_ours = level or bundle.tree.is_file(
         paths.join(folder, module.split(".")[0] + "/__init__.py")
     )
+    if not (module and is_ours):
+        return False
     path = paths.join(folder, module.replace(".", "/"))
-    found = any(bundle.has(path + suffix) for suffix in ("", ".py", ".pyx", ".so"))
-    return bool(module and is_ours and not found)
+    return not any(bundle.has(path + suffix) for suffix in ("", ".py", ".pyx", ".so"))
 
 
 def _lacks_node_file(bundle: Bundle, script: Document, item: Import) -> bool:

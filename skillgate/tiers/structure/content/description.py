@@ -101,7 +101,7 @@ def check_description(skill: SkillFolder) -> Iterator[Finding]:
 def _has(words: re.Pattern[str], text: str) -> bool:
     """RE2 is many times faster, and agrees wherever it sees every letter."""
     is_plain = not any(sign.isalnum() or sign == "\u2019" for sign in outside_ascii(text))
-    return occurs(words.pattern, text, "(?i)") if is_plain else bool(words.search(text))
+    return occurs(f"(?i){words.pattern}", text) if is_plain else bool(words.search(text))
 
 
 def _remarks(skill: SkillFolder) -> Iterator[tuple[Rule, str]]:

@@ -14,6 +14,10 @@ _PYTHON_IMPORT = Sign(IN_FILES, r"\bimport[\s\\(*]")
 _NODE_IMPORT = regex(
     r"""\b(?:from ?|import ?\(?|require\()(["'])([\w@./:~#-]{1,200})\1""", re.ASCII
 )
+_PLAIN_IMPORT = regex(
+    r"\s*+(?:import ([\w.]++)(?: as \w++)?\s*+(?:#.*)?|from ([\w.]++) import [^;]*+)", re.ASCII
+)
+_MAY_START_IMPORT = regex(r"(?:^|[;:])\s*+(?:import|from)\b")
 
 
 @frozen
@@ -34,6 +38,24 @@ def imports_of(script: Document) -> list[Import]:
 
         return [Import(*found) for found in python_imports(script)]
     return list(_node_imports(script)) if script.language in NODE_LANGUAGES else []
+
+
+def plain_imports(script: Document) -> list[Import] | None:
+    """Every module that a Python script imports, without a parse, and any that a string seems to.
+
+    None if a statement may be written in any but the two usual ways.
+    """
+    if "\r" in script.text:
+        return None
+    found, previous = [], ""
+    for number, line in enumerate(script.lines, 1):
+        if "import" in line:
+            plain = _PLAIN_IMPORT.fullmatch(line)
+            if previous.endswith("\\") or (not plain and _MAY_START_IMPORT.search(line)):
+                return None
+            found += [Import(plain[1] or plain[2], number)] if plain else []
+        previous = line
+    return found
 
 
 def _node_imports(script: Document) -> Iterator[Import]:

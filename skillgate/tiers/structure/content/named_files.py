@@ -199,7 +199,7 @@ class _Page:
         is_own = paths.is_within(path, self.skill.path)
         if not (is_own and isinstance(real, str) and tree.is_file(real)):
             return False
-        is_script = real.endswith((".sh", ".bash")) or tree.read(real, 2) == b"#!"
+        is_script = real.endswith((".sh", ".bash")) or self.bundle.first_bytes(real) == b"#!"
         return is_script and not tree.is_executable(real)
 
     def _installed(self, word: str) -> str | None:
