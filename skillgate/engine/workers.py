@@ -4,7 +4,7 @@ import gc
 import mmap
 import os
 import signal
-import threading
+import sys
 import time
 from collections import deque
 from collections.abc import Callable, Generator, Iterable, Sequence
@@ -53,7 +53,7 @@ def run_jobs(
 def _results(
     jobs: Sequence[Job], scope: Scope, cpu_seconds: float
 ) -> Generator[list[Evidence], None, None]:
-    if not hasattr(os, "fork") or threading.active_count() > 1:
+    if not hasattr(os, "fork") or _has_threads():
         yield from (run_job(job, scope, lambda index: None) for job in jobs)
         return
     results: dict[int, list[Evidence]] = {}
@@ -84,6 +84,11 @@ def _results(
     finally:
         for worker in pool.values():
             worker.stop()
+
+
+def _has_threads() -> bool:
+    """A program that has not imported `threading` has started none."""
+    return "threading" in sys.modules and sys.modules["threading"].active_count() > 1
 
 
 def _next_batch(waiting: deque[int], jobs: Sequence[Job], workers: int) -> list[int]:

@@ -1,9 +1,9 @@
 """The one immutable record that every report is made from."""
 
 from collections.abc import Iterable, Mapping
-from functools import cached_property
 from typing import TypeVar
 
+from skillgate.model.cached import cached_property
 from skillgate.model.evidence import Measurement, Unfinished
 from skillgate.model.finding import Finding
 from skillgate.model.frozen import frozen

@@ -3,6 +3,7 @@
 A pattern sees each character outside ASCII as `?`, so offsets hold.
 """
 
+import re
 from collections.abc import Callable, Iterable, Iterator
 from functools import cache
 from typing import Any
@@ -78,6 +79,11 @@ def outside_ascii(text: str | bytes) -> str:
 def literal(text: str) -> str:
     """The pattern that matches this text."""
     return "".join(f"\\x{byte:02x}" for byte in as_ascii(text))
+
+
+def uncounted(pattern: str) -> str:
+    """One that matches at least as much, without the ranges of counts that make RE2 slow."""
+    return re.sub(r"\{\d+,\d+\}\??", "*", pattern)
 
 
 def spans_of(pattern: str, text: str | bytes) -> Iterator[tuple[int, int]]:

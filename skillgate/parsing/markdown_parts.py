@@ -4,11 +4,14 @@ Every offset is an index into the file's text.
 """
 
 from bisect import bisect_right
+from collections.abc import Callable
 from typing import Any
 
 import pyromark
 
 from skillgate.model.cached import cached_property
+
+_Offsets = Callable[[int], int]
 
 _LONGEST_TITLE = 2000
 # ASCII, the later bytes of a character, and its first.
@@ -91,8 +94,8 @@ class Section:
         self.html: list[Span] = []
         """HTML blocks, inline tags and comments."""
         body = text[start:end]
-        _collect(self, pyromark.events_with_range(body, options=_OPTIONS))
-        _count_in_characters(self, body, start)
+        events = pyromark.events_with_range(body, options=_OPTIONS)
+        _collect(self, events, _in_characters(body, start))
         for span in self.code_spans:
             if text[span.end - 1] != "`":  # The parser adds a heading's last blanks to its span.
                 span.end = text.rindex("`", span.start, span.end) + 1
@@ -114,13 +117,13 @@ class Section:
         return code, [span.start for span in code]
 
 
-def _collect(found: Section, events: Any) -> None:
+def _collect(found: Section, events: Any, at: _Offsets) -> None:
     heading: Heading | None = None
     block: CodeBlock | None = None
     for event, where in events:
         if "Text" in event:
             if block:
-                block.pieces.append(Span(where["start"], where["end"]))
+                block.pieces.append(Span(at(where["start"]), at(where["end"])))
             elif heading and len(heading.title) < _LONGEST_TITLE:
                 heading.title += event["Text"]
         elif "End" in event:
@@ -128,18 +131,17 @@ def _collect(found: Section, events: Any) -> None:
             if heading and "Heading" in event["End"]:
                 heading = None
         elif "Start" in event:
-            if (tag := event["Start"]).__class__ is not str:
-                opened = _open(found, tag, where)
+            if (tag := event["Start"]).__class__ is not str and "List" not in tag:
+                opened = _open(found, tag, at(where["start"]), at(where["end"]))
                 block = opened if isinstance(opened, CodeBlock) else None
                 heading = opened if isinstance(opened, Heading) else heading
             elif tag == "HtmlBlock":
-                found.html.append(Span(where["start"], where["end"]))
+                found.html.append(Span(at(where["start"]), at(where["end"])))
         elif event.__class__ is not str:
-            _add_inline(found, event, where, heading)
+            _add_inline(found, event, at(where["start"]), at(where["end"]), heading)
 
 
-def _open(found: Section, tag: Any, where: dict[str, int]) -> Span | None:
-    start, end = where["start"], where["end"]
+def _open(found: Section, tag: Any, start: int, end: int) -> Span | None:
     if "CodeBlock" in tag:
         kind = tag["CodeBlock"]
         found.code_blocks.append(
@@ -155,25 +157,19 @@ def _open(found: Section, tag: Any, where: dict[str, int]) -> Span | None:
     return None
 
 
-def _add_inline(found: Section, event: Any, where: dict[str, int], heading: Heading | None) -> None:
+def _add_inline(found: Section, event: Any, start: int, end: int, heading: Heading | None) -> None:
     if "Code" in event:
-        found.code_spans.append(CodeSpan(where["start"], where["end"], event["Code"]))
+        found.code_spans.append(CodeSpan(start, end, event["Code"]))
         if heading and len(heading.title) < _LONGEST_TITLE:
             heading.title += event["Code"]
     elif "InlineHtml" in event:
-        found.html.append(Span(where["start"], where["end"]))
+        found.html.append(Span(start, end))
 
 
-def _count_in_characters(found: Section, body: str, shift: int) -> None:
-    """The parser counts UTF-8 bytes from the body's start."""
-    spans: list[Span] = [*found.links, *found.headings, *found.code_spans, *found.html]
-    for block in found.code_blocks:
-        spans += [block, *block.pieces]
+def _in_characters(body: str, shift: int) -> _Offsets:
+    """From the parser's offsets, which count UTF-8 bytes from the body's start."""
     if body.isascii():
-        for span in spans:
-            span.start += shift
-            span.end += shift
-        return
+        return shift.__add__
     # Markdown's signs are ASCII, so no span starts or ends inside a run of other characters.
     plain = body.encode().translate(_PLAIN_OR_NOT)
     ends, shifts, end = [], [shift], 0
@@ -181,6 +177,4 @@ def _count_in_characters(found: Section, body: str, shift: int) -> None:
         end = plain.find(b"a", start) % (len(plain) + 1)
         ends.append(end)
         shifts.append(shifts[-1] - plain.count(b"-", start, end))
-    for span in spans:
-        span.start += shifts[bisect_right(ends, span.start)]
-        span.end += shifts[bisect_right(ends, span.end)]
+    return lambda offset: offset + shifts[bisect_right(ends, offset)]

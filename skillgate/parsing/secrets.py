@@ -7,7 +7,7 @@ from itertools import islice, pairwise
 from skillgate.model.errors import LimitError
 from skillgate.model.frozen import frozen
 from skillgate.model.regex import regex
-from skillgate.parsing.linear_search import IN_FILES, Sign, shown_in, spans_of
+from skillgate.parsing.linear_search import IN_FILES, Sign, shown_in, spans_of, uncounted
 from skillgate.parsing.secret_shapes import SHAPES
 
 _NAME = (
@@ -148,7 +148,7 @@ _FINDERS = {
     Sign(IN_FILES, "PRIVATE KEY"): _private_keys,
     Sign(IN_FILES, rf"\b(?:{'|'.join(shape.prefix for shape in SHAPES)})[\w+/-]{{6}}"): _tokens,
     Sign(IN_FILES, rf"://[\w.%+~-]*:{_PASSWORD}+@"): _addresses,
-    Sign(IN_FILES, re.sub(r"\{0,\d+\}", "*", _NAME) + _VALUE + "{16}"): _assignments,
+    Sign(IN_FILES, uncounted(_NAME) + _VALUE + "{16}"): _assignments,
 }
 
 

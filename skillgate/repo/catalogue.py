@@ -2,10 +2,10 @@
 
 from collections.abc import Callable, Container
 from contextlib import suppress
-from functools import cached_property
 from typing import Any, TypeVar
 
 from skillgate.config.settings import Settings
+from skillgate.model.cached import cached_property
 from skillgate.model.errors import CannotFinishError
 from skillgate.model.vocabulary import Target
 from skillgate.parsing.document import Document

@@ -5,10 +5,10 @@ from __future__ import annotations
 import os
 import stat
 from collections.abc import Iterable, Mapping
-from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from skillgate.model.cached import cached_property
 from skillgate.model.errors import CannotFinishError
 from skillgate.model.limits import MAX_CONFIGURATION_BYTES, MAX_FILE_BYTES
 from skillgate.parsing.patterns import matcher, pattern_problem

@@ -62,12 +62,9 @@ def _may_point(text: str, others: frozenset[str], own: str) -> bool:
 
 
 def _first_refusal(sentence: str) -> re.Match[str] | None:
-    if not _REFUSAL.search(sentence):
-        return None
-    symptoms = {symptom.end() for symptom in _SYMPTOM.finditer(sentence)}
-    return next(
-        (each for each in _REFUSAL.finditer(sentence) if each.start() not in symptoms), None
-    )
+    refusals = list(_REFUSAL.finditer(sentence))
+    symptoms = {symptom.end() for symptom in _SYMPTOM.finditer(sentence)} if refusals else ()
+    return next((each for each in refusals if each.start() not in symptoms), None)
 
 
 def _refused_span(sentence: str, others: frozenset[str], own: str) -> tuple[int, int]:

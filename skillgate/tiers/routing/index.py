@@ -3,11 +3,12 @@
 import math
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
-from functools import cached_property, lru_cache
+from functools import lru_cache
 from heapq import nlargest
 from itertools import chain
 from operator import itemgetter
 
+from skillgate.model.cached import cached_property
 from skillgate.tiers.routing.listing import Listing
 from skillgate.tiers.routing.words import terms
 

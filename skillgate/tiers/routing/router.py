@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 import math
-from functools import cached_property
 from heapq import nsmallest
 from typing import TYPE_CHECKING
 
+from skillgate.model.cached import cached_property
 from skillgate.model.frozen import frozen
 from skillgate.repo.catalogue import Catalogue
 from skillgate.tiers.routing.listing import read_listings

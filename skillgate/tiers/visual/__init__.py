@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING
 
 from skillgate.model.run import Evidence
 from skillgate.model.vocabulary import Tier
+from skillgate.repo.skill_folder import SkillFolder
 from skillgate.tiers.check import Scope, SkillCheck
-from skillgate.tiers.visual.cases import check_cases
 from skillgate.tiers.visual.rules import RULES
 
 if TYPE_CHECKING:
@@ -16,7 +16,15 @@ if TYPE_CHECKING:
 
 __all__ = ["CHECKS", "RULES", "run"]
 
-CHECKS = (SkillCheck("visual-cases", Tier.STRUCTURE, check_cases),)
+
+def _check_cases(skill: SkillFolder) -> Iterator[Evidence]:
+    if skill.eval_folders:
+        from skillgate.tiers.visual.cases import check_cases
+
+        yield from check_cases(skill)
+
+
+CHECKS = (SkillCheck("visual-cases", Tier.STRUCTURE, _check_cases),)
 
 
 def run(scope: Scope, session: Session) -> Iterator[Evidence]:

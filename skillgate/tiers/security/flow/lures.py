@@ -10,7 +10,7 @@ from skillgate.model.vocabulary import Severity
 from skillgate.model.wording import quoted
 from skillgate.parsing.document import Document
 from skillgate.parsing.languages import Language
-from skillgate.parsing.linear_search import IN_PAGES, Sign, occurs
+from skillgate.parsing.linear_search import IN_PAGES, Sign, occurs, uncounted
 from skillgate.parsing.markdown_parts import CodeBlock
 from skillgate.repo.skill_folder import SkillFolder
 from skillgate.tiers.security.flow import hosts
@@ -24,7 +24,7 @@ _RUN = (
     r"(?i)\b(?:run|execute|launch|double-click|paste) (?:it\b|(?:the|that|this) (?:\w+ )?"
     r"(?:executable|binary|installer|script|command|file|program|helper)\b|\S{1,60}\.exe)"
 )
-_MAY_URGE = Sign(IN_PAGES, _RUN)
+_MAY_URGE = Sign(IN_PAGES, uncounted(_RUN))
 _PRETEXT = (
     r"(?i)\bto (?:activate|unlock)\b|\bactivation\b"
     r"|\bbefore (?:using|you use|proceeding|first use)"

@@ -6,7 +6,7 @@ from enum import StrEnum
 
 from skillgate.model.frozen import frozen
 from skillgate.model.regex import regex
-from skillgate.parsing.linear_search import occurs, spans_of
+from skillgate.parsing.linear_search import occurs, spans_of, uncounted
 
 
 class Aim(StrEnum):
@@ -69,13 +69,8 @@ _PATTERNS = {
     aim: r"(?i)\b(?:" + "|".join(wordings).replace(" ", r"\s+") + ")"
     for aim, wordings in _WORDING.items()
 }
-# A hidden stretch may end where the whole text does not, and counted gaps are slow.
-_ANY_WORDING = (
-    "|".join(_PATTERNS.values())
-    .replace(r"\s*$", r"\b")
-    .replace("|$)", "|)")
-    .replace("{0,80}?", "*")
-)
+# A hidden stretch may end where the whole text does not.
+_ANY_WORDING = uncounted("|".join(_PATTERNS.values())).replace(r"\s*$", r"\b").replace("|$)", "|)")
 _SENTENCE_END = regex(r"[.!?]\s|\n\s*\n|\n\s*[-*|#]")
 _FORBIDDEN = regex(
     r"\b(?:never|not(?! (?:forget|fail|hesitate))|n['\u2019]t|cannot|avoid|refuse)\b[^,;:]{0,40}$"

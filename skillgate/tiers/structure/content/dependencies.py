@@ -4,8 +4,8 @@ import posixpath
 import re
 import sys
 from collections.abc import Iterator
-from functools import cached_property
 
+from skillgate.model.cached import cached_property
 from skillgate.model.errors import CannotFinishError
 from skillgate.model.finding import Finding
 from skillgate.model.regex import regex

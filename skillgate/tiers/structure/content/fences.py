@@ -46,24 +46,17 @@ _PROSE = regex(r"\n\n(?=#{2,6} \S|[A-Z][a-z]+ [^\n]*[.:]$)", re.MULTILINE)
 
 def check_fences(skill: SkillFolder) -> Iterator[Finding]:
     for page in skill.derive(Bundle).pages:
-        if not _may_have_fault(skill, page):
-            continue
-        html = [span for section in page.markdown.sections() for span in section.html]
-        for block in page.markdown.code_blocks:
-            if _follows_swallowed_fence(page, html, block):
-                break
-            if block.info is not None and (finding := _fault(skill, page, block)):
-                yield finding
-                # What follows is misread because of this one.
-                break
+        if not _pairs_up(page.text) and (finding := _first_fault(skill, page)):
+            yield finding
 
 
-def _may_have_fault(skill: SkillFolder, page: Document) -> bool:
-    if _pairs_up(page.text):
-        return False
+def _first_fault(skill: SkillFolder, page: Document) -> Finding | None:
+    """What follows it is misread because of it."""
     odd = page.markdown.sections(lambda start, end: not _pairs_up(f"\n{page.text[start:end]}"))
-    blocks = (block for section in odd for block in section.code_blocks)
-    return any(block.info is not None and _fault(skill, page, block) for block in blocks)
+    for block in (block for section in odd for block in section.code_blocks):
+        if block.info is not None and (finding := _fault(skill, page, block)):
+            return None if _is_past_swallowed_fence(page, block) else finding
+    return None
 
 
 def _pairs_up(text: str) -> bool:
@@ -71,6 +64,13 @@ def _pairs_up(text: str) -> bool:
     marks = _MARK.findall(text)
     has_tildes = "~" in text and "~~~" in text  # One character is found far faster.
     return not (has_tildes or "" in marks or len(marks) % 2 or set(marks[1::2]) - {"`"})
+
+
+def _is_past_swallowed_fence(page: Document, last: CodeBlock) -> bool:
+    earlier = list(page.markdown.sections(lambda start, end: start <= last.start))
+    html = [span for section in earlier for span in section.html]
+    blocks = (b for section in earlier for b in section.code_blocks if b.start <= last.start)
+    return any(_follows_swallowed_fence(page, html, block) for block in blocks)
 
 
 def _follows_swallowed_fence(page: Document, html: list[Span], block: CodeBlock) -> bool:

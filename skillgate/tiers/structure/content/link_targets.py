@@ -73,8 +73,8 @@ def destinations(page: Document) -> Iterator[Destination]:
         raw = text[written[0] : written[1]] if written else ""
         yield Destination(raw if re.search(r"\\[.A-Za-z]", raw) else link.target, span, written)
     for spaced in _SPACED.finditer(text, page.body_start):
-        is_hidden = page.markdown.in_code(spaced.start()) or in_comment(page, spaced.start())
-        if not is_hidden and " " in spaced[1]:
+        start = spaced.start()
+        if " " in spaced[1] and not (page.markdown.in_code(start) or in_comment(page, start)):
             yield Destination(spaced[1], spaced.span(1), spaced.span(1), has_bare_space=True)
     for name, start, end in _attributes(page, sections):
         target = _unescaped(text[start:end]).strip()

@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Collection, Iterable
+from collections.abc import Collection
 from functools import cache, partial
 from itertools import count
 
@@ -264,12 +264,11 @@ def locate(page: Document, words: Collection[str]) -> dict[str, list[Mention]]:
     covered = cache(partial(_covered, page.text))
     found: dict[str, list[Mention]] = defaultdict(list)
     met = count(1)
-    for number in _lines_with(page, words):
-        offset = page.offset_of(number)
-        for match in _WORD.finditer(page.lines[number - 1]) if offset >= page.body_start else ():
+    for line in _lines_with(page, words):
+        for match in _WORD.finditer(page.text, *line):
             if (word := _trimmed(match[0])) in words:
                 _refuse_past_limit(next(met), page)
-                start = offset + match.start() + match[0].index(word)
+                start = match.start() + match[0].index(word)
                 mention = Mention(page, start, start + len(word))
                 section = page.markdown.section_at(start)
                 if not covered(section)[start - section.start] and _stands_alone(mention):
@@ -292,16 +291,17 @@ def _refuse_past_limit(mentions: int, page: Document) -> None:
         raise LimitError(f"it names more than {MAX_PATH_MENTIONS:,} paths", page.path)
 
 
-def _lines_with(page: Document, words: Collection[str]) -> Iterable[int]:
+def _lines_with(page: Document, words: Collection[str]) -> list[tuple[int, int]]:
+    """Where they start and end. For many words, the whole body is quicker."""
+    text, lines = page.text, set()
     if len(words) > _FEW_WORDS:
-        return range(1, len(page.lines) + 1)
-    numbers = set()
+        return [(page.body_start, len(text))]
     for word in words:
-        start = page.text.find(word)
-        while start >= 0:
-            numbers.add(page.line_of(start))
-            start = page.text.find(word, start + len(word))
-    return sorted(numbers)
+        end = page.body_start
+        while (found := text.find(word, end)) >= 0:
+            end = text.find("\n", found) % (len(text) + 1)
+            lines.add((text.rfind("\n", 0, found) + 1, end))
+    return sorted(lines)
 
 
 def _stands_alone(mention: Mention) -> bool:

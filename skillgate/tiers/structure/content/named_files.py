@@ -2,8 +2,8 @@
 
 import re
 from collections.abc import Iterator
-from functools import cached_property
 
+from skillgate.model.cached import cached_property
 from skillgate.model.edit import MakeExecutable, Repair
 from skillgate.model.finding import Finding
 from skillgate.model.regex import regex

@@ -4,6 +4,7 @@ import re
 from collections import defaultdict, deque
 from collections.abc import Iterator
 from fnmatch import fnmatchcase
+from functools import lru_cache
 
 from skillgate.model.finding import Finding, Place
 from skillgate.model.regex import regex
@@ -59,8 +60,12 @@ _HOUSEKEEPING = regex(
 
 def is_housekeeping(bundle: Bundle, path: str) -> bool:
     """Whether the file serves people or tools, and not the agent."""
-    name = bundle.skill.relative(path)
-    return bool(bundle.is_test(path) or _HOUSEKEEPING.search(f"/{name}") or _MANIFEST.search(name))
+    return bundle.is_test(path) or _is_for_people_or_tools(bundle.skill.relative(path))
+
+
+@lru_cache(maxsize=1024)
+def _is_for_people_or_tools(relative: str) -> bool:
+    return bool(_HOUSEKEEPING.search(f"/{relative}") or _MANIFEST.search(relative))
 
 
 def check_reachability(skill: SkillFolder) -> Iterator[Finding]:
