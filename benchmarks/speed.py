@@ -1,9 +1,10 @@
 """Time the static tiers beside agnix and skillsaw, and on catalogues and skills of growing size.
 
-    python -m benchmarks.speed REPOSITORY [--peers FOLDER] [--runs 5]
+    python -m benchmarks.speed REPOSITORY [--peers FOLDER] [--runs 9]
 
 REPOSITORY is a git clone. FOLDER holds the `agnix` and `skillsaw` commands (default: the PATH).
 Commands take turns, and each figure is a median. CPU time includes every child process.
+The exit code is 1 if an aim is missed.
 """
 
 import argparse
@@ -16,11 +17,15 @@ import subprocess
 import sys
 import tempfile
 import time
-from dataclasses import dataclass
+from dataclasses import astuple, dataclass
 from pathlib import Path
 
 CHECK = [sys.executable, "-I", "-m", "skillgate", "check", "--tiers", "structure,security,routing"]
 GIT = ["git", "-c", "user.name=benchmark", "-c", "user.email=benchmark@example.invalid"]
+# A run of a tenth of a second varies far more than a long one.
+_MORE_WHEN_SHORT = 5
+
+Job = tuple[list[str], Path]
 
 
 @dataclass(frozen=True)
@@ -43,23 +48,42 @@ def run_once(command: list[str], folder: Path) -> Cost:
     return Cost(cpu, time.perf_counter() - started, usage.ru_maxrss / 1024)
 
 
-def measure(title: str, commands: dict[str, tuple[list[str], Path]], runs: int) -> None:
-    """Each row is compared with the first. One unmeasured round fills the system's caches."""
-    rounds = [{name: run_once(*job) for name, job in commands.items()} for _ in range(runs + 1)][1:]
-    print(
-        f"\n| {title} | CPU s | Wall s | MB | CPU, against the first row |\n|---|--:|--:|--:|--:|"
-    )
-    first = 0.0
-    for name in commands:
-        costs = [(each[name].cpu, each[name].wall, each[name].megabytes) for each in rounds]
-        cpu, wall, memory = map(statistics.median, zip(*costs, strict=True))
-        first = first or cpu
-        print(f"| {name} | {cpu:.2f} | {wall:.2f} | {memory:.0f} | {cpu / first:.2f} |", flush=True)
+def measure(title: str, commands: dict[str, Job], rounds: int, aim: float) -> bool:
+    """Whether the second command's processor time is at most `aim` times the first's.
+
+    A machine's speed drifts, so each is compared with the first of its own round.
+    """
+    costs: dict[str, list[Cost]] = {name: [] for name in commands}
+    for number in range(rounds + 1):
+        for name, job in commands.items():
+            cost = run_once(*job)
+            if number:  # Round 0 fills the system's caches.
+                costs[name].append(cost)
+    print(f"\n| {title} | CPU s | Wall s | MB | CPU against the first | Its quartiles |")
+    print("|---|--:|--:|--:|--:|--:|")
+    first, ratios = next(iter(costs.values())), []
+    for name, own in costs.items():
+        cpu, wall, memory = map(statistics.median, zip(*map(astuple, own), strict=True))
+        shares = [one.cpu / other.cpu for one, other in zip(own, first, strict=True)]
+        low, ratio, high = statistics.quantiles(shares, method="inclusive")
+        ratios.append(ratio)
+        figures = f"{cpu:.2f} | {wall:.2f} | {memory:.0f} | {ratio:.3f} | {low:.3f} to {high:.3f}"
+        print(f"| {name} | {figures} |")
+    is_met = ratios[1] <= aim
+    print(f"\nThe aim, at most {aim:.3g}, is {'met' if is_met else 'MISSED'}.", flush=True)
+    return is_met
 
 
 def median_skill(repository: Path) -> Path:
     entries = sorted(repository.glob("**/SKILL.md"), key=lambda entry: entry.stat().st_size)
     return entries[len(entries) // 2]
+
+
+def checkout_of_one(skill: Path, folder: Path) -> Path:
+    shutil.copytree(skill, folder / "skills" / skill.name)
+    for command in (["init", "--quiet"], ["add", "."], ["commit", "--quiet", "-m", "Add a skill"]):
+        subprocess.run([*GIT, *command], cwd=folder, check=True)
+    return folder
 
 
 def one_skill_change(repository: Path, folder: Path) -> Path:
@@ -87,40 +111,58 @@ def write_catalogue(folder: Path, count: int, body: str, words: list[str]) -> Pa
     return folder
 
 
+def beside_peers(repository: Path, scratch: Path, tools: dict[str, list[str]], rounds: int) -> bool:
+    whole = {name: (tools[name], repository) for name in ("agnix", "skillgate", "skillsaw")}
+    one = checkout_of_one(median_skill(repository).parent, scratch / "one")
+    alone = {name: (tools[name], one) for name in ("skillsaw", "skillgate", "agnix")}
+    met = [
+        measure("The whole repository", whole, rounds, 3),
+        measure("Its median skill, alone", alone, rounds * _MORE_WHEN_SHORT, 1 / 3),
+    ]
+    return all(met)
+
+
+def against_itself(repository: Path, scratch: Path, rounds: int) -> bool:
+    texts = [each.read_text(errors="replace") for each in sorted(repository.glob("**/SKILL.md"))]
+    words = re.findall(r"\b[a-z]{3,}\b", " ".join(text[:600] for text in texts))
+    body = median_skill(repository).read_text().split("\n---", 1)[-1]
+
+    def catalogue(count: int, length: int) -> Job:
+        return CHECK, write_catalogue(scratch / f"{count}x{length}", count, body * length, words)
+
+    changed = one_skill_change(repository, scratch / "change")
+    change = {
+        "every skill": (CHECK, changed),
+        "a change to one skill": ([*CHECK, "--base", "HEAD~1"], changed),
+    }
+    sizes = {f"{n:,} skills": catalogue(n, 1) for n in (300, 3000)}
+    lengths = {f"100 skills of {len(body) * n // 1000} KB": catalogue(100, n) for n in (1, 10)}
+    met = [
+        measure("skillgate on", change, rounds, 1 / 3),
+        measure("skillgate on", sizes, rounds, 12),
+        measure("skillgate on", lengths, rounds, 12),
+    ]
+    return all(met)
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("repository", type=lambda text: Path(text).resolve())
     parser.add_argument("--peers", help="the folder that holds agnix and skillsaw")
-    parser.add_argument("--runs", type=int, default=5)
+    parser.add_argument("--runs", type=int, default=9, help="rounds of each comparison")
     options = parser.parse_args()
+    if options.runs < 2:
+        parser.error("--runs must be at least 2")
     agnix, skillsaw = (shutil.which(name, path=options.peers) for name in ("agnix", "skillsaw"))
     if not (agnix and skillsaw):
-        sys.exit("Install agnix and skillsaw, and name their folder with --peers.")
+        parser.error("install agnix and skillsaw, and name their folder with --peers")
     tools = {"agnix": [agnix, "."], "skillgate": CHECK, "skillsaw": [skillsaw, "lint", "."]}
-    repository, runs, entry = options.repository, options.runs, median_skill(options.repository)
-    texts = [each.read_text(errors="replace") for each in sorted(repository.glob("**/SKILL.md"))]
-    words = re.findall(r"\b[a-z]{3,}\b", " ".join(text[:600] for text in texts))
-    body = entry.read_text().split("\n---", 1)[-1]
     with tempfile.TemporaryDirectory() as name:
-        scratch = Path(name)
-        measure("The whole repository", {n: (c, repository) for n, c in tools.items()}, runs)
-        shutil.copytree(entry.parent, scratch / "one/skills" / entry.parent.name)
-        alone = {n: (tools[n], scratch / "one") for n in ("skillsaw", "skillgate", "agnix")}
-        measure("Its median skill, alone", alone, runs)
-        changed = one_skill_change(repository, scratch / "change")
-        change = {"every skill": CHECK, "a change to one skill": [*CHECK, "--base", "HEAD~1"]}
-        measure("skillgate on", {n: (c, changed) for n, c in change.items()}, runs)
-        sizes = {
-            f"{n:,} skills": write_catalogue(scratch / str(n), n, body, words) for n in (300, 3000)
-        }
-        measure("skillgate on", {n: (CHECK, folder) for n, folder in sizes.items()}, min(runs, 3))
-        lengths = {
-            f"100 skills of {len(body) * n // 1000} KB": write_catalogue(
-                scratch / f"x{n}", 100, body * n, words
-            )
-            for n in (1, 10)
-        }
-        measure("skillgate on", {n: (CHECK, folder) for n, folder in lengths.items()}, min(runs, 3))
+        met = [
+            beside_peers(options.repository, Path(name), tools, options.runs),
+            against_itself(options.repository, Path(name), options.runs),
+        ]
+    sys.exit(0 if all(met) else 1)
 
 
 if __name__ == "__main__":
