@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from functools import cached_property
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -16,6 +15,7 @@ from skillgate.github.lines import LineMap
 from skillgate.github.reviews import maintainer_who_said
 from skillgate.github.store import Store
 from skillgate.github.subject import Subject, find_subject
+from skillgate.model.cached import cached_property
 from skillgate.model.frozen import frozen
 from skillgate.pipeline import Options, load_scope
 from skillgate.tiers.check import Scope

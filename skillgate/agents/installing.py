@@ -2,11 +2,11 @@
 
 import re
 from collections.abc import Collection, Mapping
-from functools import cached_property
 
 from skillgate.agents import Files, Task
 from skillgate.agents.listing import listed_skills
 from skillgate.llm.cache import key_of
+from skillgate.model.cached import cached_property
 from skillgate.model.frozen import frozen
 from skillgate.repo import paths
 from skillgate.repo.evals import read_evals

@@ -1,10 +1,10 @@
 """Which skills a model is told about, and which it has read, whatever the harness."""
 
 from collections.abc import Iterator
-from functools import cached_property
 from itertools import islice
 
 from skillgate.agents.task import Task
+from skillgate.model.cached import cached_property
 from skillgate.model.frozen import frozen
 from skillgate.model.regex import regex
 from skillgate.parsing.document import Document

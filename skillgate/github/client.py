@@ -5,11 +5,11 @@ Its own retries are off: they repeat a POST after a 502, and wait for a rate lim
 
 import time
 from collections.abc import Callable, Mapping
-from functools import cached_property
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from skillgate import __version__
 from skillgate.github.event import Site
+from skillgate.model.cached import cached_property
 from skillgate.model.wording import shortened
 
 if TYPE_CHECKING:

@@ -1,8 +1,8 @@
 """The judged merge's lines: where the head has them, and whether the change's diff shows them."""
 
 import re
-from functools import cached_property
 
+from skillgate.model.cached import cached_property
 from skillgate.model.frozen import frozen
 from skillgate.repo.change import Change
 from skillgate.repo.git import Git

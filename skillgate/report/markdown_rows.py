@@ -2,8 +2,8 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterator
-from functools import cached_property
 
+from skillgate.model.cached import cached_property
 from skillgate.model.evidence import Loading, Loads, Power, PowerKind, RoutingResult, Unscanned
 from skillgate.model.finding import Finding, Place
 from skillgate.model.frozen import frozen

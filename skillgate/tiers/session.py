@@ -1,13 +1,13 @@
 """What the paid tiers of one run share. Each tier's package has `run(scope, session)`."""
 
 from collections.abc import Callable, Mapping
-from functools import cached_property
 from pathlib import Path
 
 from skillgate.agents import Harness, make_harness
 from skillgate.config.settings import Settings
 from skillgate.llm import Budget, ModelClient, Secret
 from skillgate.llm.cache import Cache
+from skillgate.model.cached import cached_property
 from skillgate.model.frozen import frozen
 from skillgate.model.money import dollars
 from skillgate.parsing.secrets import mask_secrets

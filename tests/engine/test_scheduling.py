@@ -1,5 +1,6 @@
 import os
 import signal
+import time
 
 import pytest
 
@@ -56,6 +57,17 @@ def test_one_check_that_fails_stops_only_its_dependants(scope, fault, words):
     ]
     assert words in stopped[0].reason
     assert len(evidence) == 40 * 3
+
+
+def test_each_check_has_processor_time_of_its_own(scope):
+    def work():
+        until = time.thread_time() + 0.3
+        while time.thread_time() < until:
+            pass
+
+    checks = [step(name, work) for name in "abc"]
+    evidence = run_jobs(plan_jobs(scope, checks), scope, cpu_seconds=0.5)
+    assert [item.reason for item in evidence] == ["ran"] * 40 * 3
 
 
 def test_evidence_keeps_its_order_across_workers(scope):

@@ -1,5 +1,6 @@
 """Each quick way through a text gives what the slow way does."""
 
+import os
 import pkgutil
 import random
 import re
@@ -19,7 +20,9 @@ from skillgate.model.vocabulary import Verdict
 from skillgate.parsing.document import Document
 from skillgate.parsing.linear_search import Sieve, Sign
 from skillgate.parsing.markdown import Markdown
+from skillgate.repo.folder_tree import FolderTree
 from skillgate.tiers.security.flow.passages import passages_of
+from skillgate.tiers.structure.content.imports import imports_of, plain_imports
 from skillgate.tiers.structure.content.mentions import words_of, words_with
 from tests.support.repos import of_rule
 
@@ -166,6 +169,40 @@ def test_an_excluded_file_that_the_text_names_is_not_parsed(check):
 )
 def test_an_import_beside_a_built_in_name_is_seen(check, code):
     assert of_rule(check(files={"scripts/job.py": code}), "undeclared-import")
+
+
+IMPORT_LINES = (
+    *("import a", "import b.c as d  # e: f", "import g, h", "from i import j", "from . import k"),
+    *("from .l import (", "m)", "from n \\", "import o", "from p import q; import r", "import\ts"),
+    *("if t: import u", "if t:", " import v", "\fimport w", "x = 1\rimport y", "import importlib"),
+    *('"""', 'import z #"""; import aa', 'if """', 'from a import b""": import cc', "\\"),
+    *("# import dd", "print('import ee')", "from.import ff", "import \uff47", "; import hh", ""),
+)
+
+
+def test_plain_imports_include_all_that_a_parse_finds():
+    chance, compared = random.Random(4), 0
+    for _ in range(ROUNDS):
+        code = "\n".join(chance.choices(IMPORT_LINES, k=chance.randint(1, 4))) + "\n"
+        script = Document("a.py", code.encode())
+        real, plain = imports_of(script), plain_imports(script)
+        if real and plain is not None:
+            compared += 1
+            assert {item.module for item in real} <= {item.module for item in plain}, code
+    assert compared > ROUNDS // 50
+
+
+def test_an_import_that_only_a_docstring_shows_is_not_reported(check):
+    run = check(files={"scripts/job.py": '"""Use:\nimport pandas\nfrom .gone import x\n"""\n'})
+    assert not of_rule(run, "undeclared-import") and not of_rule(run, "missing-module")
+
+
+@pytest.mark.parametrize(("limit", "length"), [(None, 5000), (9000, 5000), (4000, 4000), (2, 2)])
+def test_a_file_that_arrives_in_pieces_is_read_whole(tmp_path, monkeypatch, limit, length):
+    content, read = random.Random(5).randbytes(5000), os.read
+    (tmp_path / "a").write_bytes(content)
+    monkeypatch.setattr("os.read", lambda descriptor, size: read(descriptor, min(size, 100)))
+    assert FolderTree(tmp_path).read("a", limit) == content[:length]
 
 
 @pytest.mark.parametrize("home", ["~", "/root", "/home/runner"])

@@ -15,7 +15,7 @@ _NODE_IMPORT = regex(
     r"""\b(?:from ?|import ?\(?|require\()(["'])([\w@./:~#-]{1,200})\1""", re.ASCII
 )
 _PLAIN_IMPORT = regex(
-    r"\s*+(?:import ([\w.]++)(?: as \w++)?\s*+(?:#.*)?|from ([\w.]++) import [^;]*+)", re.ASCII
+    r"\s*+(?:import ([\w.]++)(?: as \w++)?\s*+(?:#.*)?|from ([\w.]++) import .*)", re.ASCII
 )
 _MAY_START_IMPORT = regex(r"(?:^|[;:])\s*+(?:import|from)\b")
 
@@ -50,7 +50,7 @@ def plain_imports(script: Document) -> list[Import] | None:
     found, previous = [], ""
     for number, line in enumerate(script.lines, 1):
         if "import" in line:
-            plain = _PLAIN_IMPORT.fullmatch(line)
+            plain = _PLAIN_IMPORT.fullmatch(line) if line.count("import") == 1 else None
             if previous.endswith("\\") or (not plain and _MAY_START_IMPORT.search(line)):
                 return None
             found += [Import(plain[1] or plain[2], number)] if plain else []

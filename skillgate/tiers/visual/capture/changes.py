@@ -1,10 +1,10 @@
 """What changes from one frame of a clip to the next, and where."""
 
 from collections.abc import Iterator
-from functools import cached_property
 
 import numpy as np
 
+from skillgate.model.cached import cached_property
 from skillgate.model.frozen import frozen
 from skillgate.tiers.visual.capture.pixels import Array
 
