@@ -3,11 +3,13 @@
     python -m benchmarks.speed REPOSITORY [--peers FOLDER] [--runs 9]
 
 REPOSITORY is a git clone. FOLDER holds the `agnix` and `skillsaw` commands (default: the PATH).
+Install skillsaw on the same build of Python as skillgate.
 Commands take turns, and each figure is a median. CPU time includes every child process.
 The exit code is 1 if an aim is missed.
 """
 
 import argparse
+import json
 import os
 import random
 import re
@@ -33,7 +35,7 @@ class Cost:
     cpu: float
     wall: float
     megabytes: float
-    """Of the largest single process."""
+    """Of the largest single process. It is never less than this script's own."""
 
 
 def run_once(command: list[str], folder: Path) -> Cost:
@@ -48,17 +50,31 @@ def run_once(command: list[str], folder: Path) -> Cost:
     return Cost(cpu, time.perf_counter() - started, usage.ru_maxrss / 1024)
 
 
+def rehearse(command: list[str], folder: Path) -> None:
+    """Fills the system's caches, and stops if the run fails, since that would look fast."""
+    is_ours = command[: len(CHECK)] == CHECK
+    asked = [*command, "--format", "json"] if is_ours else command
+    done = subprocess.run(asked, cwd=folder, capture_output=True, text=True, check=False)
+    is_whole = bool(done.stdout) and "Traceback" not in done.stderr
+    if is_whole and is_ours:
+        report = json.loads(done.stdout)
+        gates = {gate["id"]: gate["status"] for gate in report["gates"]}
+        is_whole = bool(report["skills"]) and gates["integrity"] == "passed"
+    if not is_whole:
+        sys.exit(f"{' '.join(command)} did not finish in {folder}\n{done.stderr}")
+
+
 def measure(title: str, commands: dict[str, Job], rounds: int, aim: float) -> bool:
     """Whether the second command's processor time is at most `aim` times the first's.
 
     A machine's speed drifts, so each is compared with the first of its own round.
     """
     costs: dict[str, list[Cost]] = {name: [] for name in commands}
-    for number in range(rounds + 1):
-        for name, job in commands.items():
-            cost = run_once(*job)
-            if number:  # Round 0 fills the system's caches.
-                costs[name].append(cost)
+    for job in commands.values():
+        rehearse(*job)
+    for number in range(rounds):
+        for name in reversed(commands) if number % 2 else commands:
+            costs[name].append(run_once(*commands[name]))
     print(f"\n| {title} | CPU s | Wall s | MB | CPU against the first | Its quartiles |")
     print("|---|--:|--:|--:|--:|--:|")
     first, ratios = next(iter(costs.values())), []
@@ -157,6 +173,9 @@ def main() -> None:
     if not (agnix and skillsaw):
         parser.error("install agnix and skillsaw, and name their folder with --peers")
     tools = {"agnix": [agnix, "."], "skillgate": CHECK, "skillsaw": [skillsaw, "lint", "."]}
+    for program in (sys.executable, agnix, skillsaw):
+        version = subprocess.run([program, "--version"], capture_output=True, text=True, check=True)
+        print(f"{version.stdout.strip()}: {program}")
     with tempfile.TemporaryDirectory() as name:
         met = [
             beside_peers(options.repository, Path(name), tools, options.runs),

@@ -82,7 +82,7 @@ def literal(text: str) -> str:
 
 
 def uncounted(pattern: str) -> str:
-    """One that matches at least as much, without the ranges of counts that make RE2 slow."""
+    """A looser pattern, with `*` for each `{m,n}`. Counts make RE2 slow."""
     return re.sub(r"\{\d+,\d+\}\??", "*", pattern)
 
 

@@ -131,7 +131,7 @@ def _collect(found: Section, events: Any, at: _Offsets) -> None:
             if heading and "Heading" in event["End"]:
                 heading = None
         elif "Start" in event:
-            if (tag := event["Start"]).__class__ is not str and "List" not in tag:
+            if (tag := event["Start"]).__class__ is not str:
                 opened = _open(found, tag, at(where["start"]), at(where["end"]))
                 block = opened if isinstance(opened, CodeBlock) else None
                 heading = opened if isinstance(opened, Heading) else heading

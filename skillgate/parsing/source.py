@@ -126,8 +126,8 @@ class Source:
     def shows(self, sign: Sign) -> bool:
         if sign not in self._shown_signs:
             signs = sign.sieve.signs
-            self._shown_signs |= dict.fromkeys(signs, False)
-            self._shown_signs |= dict.fromkeys(shown_in(self.ascii, signs), True)
+            shown = dict.fromkeys(shown_in(self.ascii, signs), True)
+            self._shown_signs |= dict.fromkeys(signs, False) | shown
         return self._shown_signs[sign]
 
     @cached_property

@@ -49,7 +49,7 @@ class FolderTree(Tree):
                 size = os.fstat(descriptor).st_size
                 if limit is None and size > MAX_FILE_BYTES:
                     raise too_large(path)
-                return _read(descriptor, size, MAX_FILE_BYTES if limit is None else limit)
+                return _read(descriptor, size, limit)
             finally:
                 os.close(descriptor)
         except OSError as error:
@@ -144,14 +144,14 @@ class FolderTree(Tree):
         return frozenset(path.rstrip("/") for path in self._git.fields(*args))
 
 
-def _read(descriptor: int, size: int, limit: int) -> bytes:
+def _read(descriptor: int, size: int, limit: int | None) -> bytes:
     """Without a file object, which costs more to set up than a page does to read."""
-    data = os.read(descriptor, min(size + 1, limit))
+    data = os.read(descriptor, size + 1 if limit is None else min(size + 1, limit))
     if len(data) in (size, limit):
         return data
     # The file has changed, or its file system gives less than it is asked for.
     with open(descriptor, "rb", closefd=False) as file:
-        return data + file.read(limit - len(data))
+        return data + file.read(None if limit is None else limit - len(data))
 
 
 def _kind_of(entry: os.DirEntry[str]) -> Kind:

@@ -15,7 +15,9 @@ import skillgate.tiers.security
 import skillgate.tiers.structure
 from benchmarks.fuzz.data import check_plainest
 from benchmarks.fuzz.markdown import check_sections
+from skillgate.model.errors import CannotFinishError
 from skillgate.model.regex import Guarded
+from skillgate.model.rule import Example
 from skillgate.model.vocabulary import Verdict
 from skillgate.parsing.document import Document
 from skillgate.parsing.linear_search import Sieve, Sign
@@ -128,6 +130,27 @@ def test_a_sign_that_is_declared_late_is_still_seen():
     sieve, page = Sieve(), Document("a.md", b"one two")
     assert page.shows(Sign(sieve, "one")) and not page.shows(Sign(sieve, "three"))
     assert page.shows(Sign(sieve, "two"))
+
+
+def test_a_search_that_fails_is_not_taken_for_an_absent_sign(monkeypatch):
+    sign, page = Sign(Sieve(), "one"), Document("a.md", b"one two")
+    with monkeypatch.context() as patch, pytest.raises(ZeroDivisionError):
+        patch.setattr("skillgate.parsing.source.shown_in", lambda text, signs: 1 / 0)
+        page.shows(sign)
+    assert page.shows(sign)
+
+
+def test_the_same_unreadable_file_ends_each_check(check, monkeypatch):
+    def refuse_scripts(tree, path, limit=None):
+        if "/scripts/" in path:
+            raise CannotFinishError("it cannot be read", path=path)
+        return read(tree, path, limit)
+
+    read, names = FolderTree.read, [f"scripts/{letter}" for letter in "abcdefghijklmnop"]
+    monkeypatch.setattr(FolderTree, "read", refuse_scripts)
+    body = "".join(f"Run `./{name}`.\n" for name in names)
+    run = check(body=body, files=dict.fromkeys(names, "#!/bin/sh\n"))
+    assert [each.path for each in of_rule(run, "check-unfinished")] == [Example.locate(names[0])]
 
 
 def test_words_are_found_by_any_of_their_parts():

@@ -140,10 +140,10 @@ class Bundle:
             folder = paths.child(folder, name)
         return True
 
-    def first_bytes(self, real: str) -> bytes:
-        """Two of them. The skill's own text files have been read already."""
+    def has_shebang(self, real: str) -> bool:
+        """The skill's own text files have been read already."""
         document = self.skill.catalogue.document(real) if real in self._files else None
-        return document.raw[:2] if document else self.tree.read(real, 2)
+        return (document.raw if document else self.tree.read(real, 2)).startswith(b"#!")
 
     def meant_by(self, written: str, folders: Iterable[str]) -> Meant | None:
         """For a path that leads nowhere from any of these folders."""

@@ -123,15 +123,17 @@ def check_imports(skill: SkillFolder) -> Iterator[Finding]:
 def _plainly_lacks_nothing(bundle: Bundle, script: Document, declared: "_Declarations") -> bool:
     """True of most Python scripts, which then need no parse."""
 
-    def is_lacking(item: Import) -> bool:
+    def may_be_lacking(item: Import) -> bool:
         name = _python_package(bundle, script, item)
-        is_undeclared = name is not None and not declared.cover(name, script)
+        # Searching every page for an optional package would cost more than the parse.
+        is_undeclared = name is not None and (item.optional or not declared.cover(name, script))
         return is_undeclared or _lacks_python_file(bundle, script, item)
 
-    items = plain_imports(script)
+    items = None if declared.are_in_doubt else plain_imports(script)
     try:
-        return items is not None and not any(map(is_lacking, {i.module: i for i in items}.values()))
+        return items is not None and not any(map(may_be_lacking, items))
     except CannotFinishError:
+        declared.are_in_doubt = True
         return False  # The parse may show that nothing needs the file that cannot be read.
 
 
@@ -198,6 +200,8 @@ def _manifests_by_folder(catalogue: Catalogue) -> dict[str, list[str]]:
 class _Declarations:
     def __init__(self, bundle: Bundle) -> None:
         self.bundle = bundle
+        self.are_in_doubt = False
+        """Whether a file that might hold some could not be read."""
         self._own: dict[str, str] = {}
         self._covered: set[str] = set()
 

@@ -51,7 +51,7 @@ def check_fences(skill: SkillFolder) -> Iterator[Finding]:
 
 
 def _first_fault(skill: SkillFolder, page: Document) -> Finding | None:
-    """What follows it is misread because of it."""
+    """Only the first is reported, since it makes the rest of the page be misread."""
     odd = page.markdown.sections(lambda start, end: not _pairs_up(f"\n{page.text[start:end]}"))
     for block in (block for section in odd for block in section.code_blocks):
         if block.info is not None and (finding := _fault(skill, page, block)):

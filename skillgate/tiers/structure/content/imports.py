@@ -43,7 +43,7 @@ def imports_of(script: Document) -> list[Import]:
 def plain_imports(script: Document) -> list[Import] | None:
     """Every module that a Python script imports, without a parse, and any that a string seems to.
 
-    None if a statement may be written in any but the two usual ways.
+    An indented one may be optional. None if a statement may be in any but the two usual forms.
     """
     if "\r" in script.text:
         return None
@@ -53,7 +53,8 @@ def plain_imports(script: Document) -> list[Import] | None:
             plain = _PLAIN_IMPORT.fullmatch(line) if line.count("import") == 1 else None
             if previous.endswith("\\") or (not plain and _MAY_START_IMPORT.search(line)):
                 return None
-            found += [Import(plain[1] or plain[2], number)] if plain else []
+            if plain:
+                found.append(Import(plain[1] or plain[2], number, optional=line[0].isspace()))
         previous = line
     return found
 

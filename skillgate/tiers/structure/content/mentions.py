@@ -264,8 +264,8 @@ def locate(page: Document, words: Collection[str]) -> dict[str, list[Mention]]:
     covered = cache(partial(_covered, page.text))
     found: dict[str, list[Mention]] = defaultdict(list)
     met = count(1)
-    for line in _lines_with(page, words):
-        for match in _WORD.finditer(page.text, *line):
+    for stretch in _stretches_with(page, words):
+        for match in _WORD.finditer(page.text, *stretch):
             if (word := _trimmed(match[0])) in words:
                 _refuse_past_limit(next(met), page)
                 start = match.start() + match[0].index(word)
@@ -291,15 +291,16 @@ def _refuse_past_limit(mentions: int, page: Document) -> None:
         raise LimitError(f"it names more than {MAX_PATH_MENTIONS:,} paths", page.path)
 
 
-def _lines_with(page: Document, words: Collection[str]) -> list[tuple[int, int]]:
-    """Where they start and end. For many words, the whole body is quicker."""
+def _stretches_with(page: Document, words: Collection[str]) -> list[tuple[int, int]]:
+    """The lines that have one of the words or, if those are many, the whole body."""
     text, lines = page.text, set()
     if len(words) > _FEW_WORDS:
         return [(page.body_start, len(text))]
     for word in words:
         end = page.body_start
         while (found := text.find(word, end)) >= 0:
-            end = text.find("\n", found) % (len(text) + 1)
+            line_end = text.find("\n", found)
+            end = len(text) if line_end < 0 else line_end
             lines.add((text.rfind("\n", 0, found) + 1, end))
     return sorted(lines)
 

@@ -124,7 +124,8 @@ class _Page:
         self.folders = tuple(dict.fromkeys((self.skill.path, paths.parent(page.path))))
 
     def findings(self) -> Iterator[Finding]:
-        suspects = set(filter(self._is_suspect, self._worth_a_look()))
+        # In order, so that the same one ends the check whenever several cannot be read.
+        suspects = set(filter(self._is_suspect, sorted(self._worth_a_look())))
         for word, mentions in locate(self.page, suspects).items() if suspects else ():
             if _MODULE.match(word) and word.lower() not in self.bundle.by_name:
                 yield from self._module(word, mentions)
@@ -199,7 +200,7 @@ class _Page:
         is_own = paths.is_within(path, self.skill.path)
         if not (is_own and isinstance(real, str) and tree.is_file(real)):
             return False
-        is_script = real.endswith((".sh", ".bash")) or self.bundle.first_bytes(real) == b"#!"
+        is_script = real.endswith((".sh", ".bash")) or self.bundle.has_shebang(real)
         return is_script and not tree.is_executable(real)
 
     def _installed(self, word: str) -> str | None:
@@ -377,7 +378,7 @@ class _Page:
     def _skills_named(self) -> list[SkillFolder]:
         skills = self.skill.catalogue.derive(Relatives).by_folder_name
         names = names_in(self.page) & skills.keys()
-        return [skill for name in names for skill in skills[name]]
+        return [skill for name in sorted(names) for skill in skills[name]]
 
     def _is_another_skills(self, rest: str) -> bool:
         """Whether a skill that this page names holds the file."""

@@ -48,7 +48,8 @@ _CLAUDE_MANIFESTS = (".claude-plugin/plugin.json", ".claude-plugin/marketplace.j
 
 
 def depth_faults(skill: SkillFolder) -> Iterator[Fault]:
-    if not skill.aliases and "skills" not in skill.path.split("/")[:-2]:
+    above_parent = skill.path.split("/")[:-2]
+    if not skill.aliases and "skills" not in above_parent:
         return  # Every harness looks at least one folder down.
     effects: dict[Target, Effect] = {}
     deepest = (0, "")
