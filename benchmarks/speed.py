@@ -9,7 +9,6 @@ The exit code is 1 if an aim is missed.
 """
 
 import argparse
-import json
 import os
 import random
 import re
@@ -52,14 +51,10 @@ def run_once(command: list[str], folder: Path) -> Cost:
 
 def rehearse(command: list[str], folder: Path) -> None:
     """Fills the system's caches, and stops if the run fails, since that would look fast."""
-    is_ours = command[: len(CHECK)] == CHECK
-    asked = [*command, "--format", "json"] if is_ours else command
-    done = subprocess.run(asked, cwd=folder, capture_output=True, text=True, check=False)
+    done = subprocess.run(command, cwd=folder, capture_output=True, text=True, check=False)
     is_whole = bool(done.stdout) and "Traceback" not in done.stderr
-    if is_whole and is_ours:
-        report = json.loads(done.stdout)
-        gates = {gate["id"]: gate["status"] for gate in report["gates"]}
-        is_whole = bool(report["skills"]) and gates["integrity"] == "passed"
+    if command[: len(CHECK)] == CHECK:
+        is_whole &= bool(re.search(r"(?ms)^passed +integrity$.*Checked [1-9]", done.stdout))
     if not is_whole:
         sys.exit(f"{' '.join(command)} did not finish in {folder}\n{done.stderr}")
 
