@@ -4,12 +4,11 @@ import gc
 import mmap
 import os
 import signal
-import sys
+import threading
 import time
 from collections import deque
 from collections.abc import Callable, Generator, Iterable, Sequence
 from contextlib import closing
-from functools import lru_cache
 
 from skillgate.engine.flooding import flooded, most_in_run
 from skillgate.engine.forks import Fork, Line, answering
@@ -53,7 +52,7 @@ def run_jobs(
 def _results(
     jobs: Sequence[Job], scope: Scope, cpu_seconds: float
 ) -> Generator[list[Evidence], None, None]:
-    if not hasattr(os, "fork") or _has_threads():
+    if not hasattr(os, "fork") or threading.active_count() > 1:
         yield from (run_job(job, scope, lambda index: None) for job in jobs)
         return
     results: dict[int, list[Evidence]] = {}
@@ -84,11 +83,6 @@ def _results(
     finally:
         for worker in pool.values():
             worker.stop()
-
-
-def _has_threads() -> bool:
-    """A program that has not imported `threading` has started none."""
-    return "threading" in sys.modules and sys.modules["threading"].active_count() > 1
 
 
 def _next_batch(waiting: deque[int], jobs: Sequence[Job], workers: int) -> list[int]:
@@ -234,7 +228,6 @@ def _memory_switch() -> Callable[[bool], None]:
     usual, hard = resource.getrlimit(resource.RLIMIT_DATA)
     cap = cap if usual == resource.RLIM_INFINITY else min(cap, usual)
 
-    @lru_cache(maxsize=1)  # Only a change needs the system.
     def switch(is_on: bool) -> None:
         resource.setrlimit(resource.RLIMIT_DATA, (cap if is_on else usual, hard))
 
